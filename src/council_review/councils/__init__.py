@@ -1,0 +1,1 @@
+"""The councils, and the steps that they share."""

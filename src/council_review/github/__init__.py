@@ -1,0 +1,1 @@
+"""Pull requests: events, commands, the status and the comment."""

@@ -1,0 +1,71 @@
+"""The interface that every model vendor implements."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from council_review.core.errors import CouncilError
+
+Stop = Literal["complete", "cut-off", "refused", "off-schema"]
+
+
+class ModelError(CouncilError):
+    """A call that produced no reply. The message never holds a credential."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    role: Literal["user", "assistant"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    shared: str
+    """Opens the first user turn. The same for every seat of a round, so that it can be cached."""
+    turns: tuple[Turn, ...]
+    """Starts and ends with a user turn."""
+    schema: dict[str, Any]
+    """JSON Schema of the reply: no `$ref`, every object closed, every property required."""
+    effort: str | None = None
+    cache: bool = False
+    """Whether other calls will share `system` and `shared`."""
+    quotable: tuple[str, ...] = ()
+    """The subject's sentences, for a vendor that can hold the items of a `quotes` array to a list."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    stop: Stop
+    detail: str = ""
+    """The vendor's own word for why the reply is not complete."""
+
+
+@dataclass(frozen=True)
+class Tokens:
+    input: int = 0
+    output: int = 0
+    cache_write: int = 0
+    cache_read: int = 0
+    web_searches: int = 0
+
+
+@dataclass(frozen=True)
+class Call:
+    """What a vendor tells its caller while it works."""
+
+    started: Callable[[], None]
+    """The first token has arrived. May be called more than once."""
+    spent: Callable[[Tokens], None]
+    """One attempt was billed, whether or not it ended well."""
+    seconds_left: Callable[[], float]
+    """Until the run's deadline, at which the caller cancels the call."""
+
+
+class Model(Protocol):
+    async def ask(self, request: Request, call: Call) -> Reply:
+        """Return a reply or raise `ModelError`, after any retries. Stops at once when cancelled."""
+
+    async def close(self) -> None: ...

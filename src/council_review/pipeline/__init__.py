@@ -1,0 +1,1 @@
+"""One run from start to end: select, reuse or convene, update the ledger."""

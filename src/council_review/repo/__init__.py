@@ -1,0 +1,1 @@
+"""What is read from a repository: changes, documents, personas, context and the local ledger."""

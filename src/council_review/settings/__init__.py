@@ -1,0 +1,1 @@
+"""The config file, variables and flags, as one typed object."""
