@@ -1,0 +1,153 @@
+import asyncio
+import socket
+import sys
+
+import pytest
+
+from council_review.models import openai as vendor
+from council_review.models.base import Call, ModelError, Reply, Request, Tokens, Turn
+from council_review.models.openai import OpenAIModel
+from tests.standins.openai import Failure, OpenAIStandIn, Stream
+
+KEY = "sk-test-0123456789"
+ANSWER = '{"verdict": "ship"}'
+SCHEMA = {"type": "object", "properties": {"verdict": {"type": "string"}}}
+TURNS = (Turn("user", "Persona"), Turn("assistant", "Oops"), Turn("user", "Again"))
+REQUEST = Request("Rules", "Document", TURNS, SCHEMA)
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr(vendor, "FIRST_WAIT", 0)
+    with OpenAIStandIn(lambda prompt, schema: ANSWER) as standin:
+        yield standin
+
+
+def ask(url, key=KEY, spent=None):
+    async def run():
+        model = OpenAIModel("some-model", api_key=key, base_url=url)
+        try:
+            return await model.ask(REQUEST, Call(lambda: None, spent or (lambda tokens: None), lambda: 60))
+        finally:
+            await model.close()
+
+    return asyncio.run(run())
+
+
+def test_sends_the_conversation_and_counts_cached_tokens_once(server):
+    spent = []
+    assert ask(server.url, spent=spent.append) == Reply(ANSWER, "complete")
+    assert spent == [Tokens(input=40, output=20, cache_read=60)]
+    [sent] = server.requests
+    system, *turns = sent["messages"]
+    assert system["content"].startswith("Rules")
+    assert [turn["content"] for turn in turns] == ["Document\n\nPersona", "Oops", "Again"]
+    assert sent["response_format"]["json_schema"] == {"name": "reply", "strict": True, "schema": SCHEMA}
+
+
+@pytest.mark.parametrize(
+    ("finish", "stop"),
+    [
+        ("length", "cut-off"),
+        ("content_filter", "refused"),
+        ("tool_calls", "off-schema"),
+        ("function_call", "off-schema"),
+        ("abort", "cut-off"),
+    ],
+)
+def test_only_a_natural_end_is_complete(server, finish, stop):
+    server.script.append(Stream(finish))
+    assert ask(server.url) == Reply(ANSWER, stop, finish)
+
+
+def test_a_refusal_is_not_complete_though_it_ends_naturally(server):
+    server.script.append(Stream(refusal="I cannot help."))
+    assert ask(server.url) == Reply("I cannot help.", "refused", "refusal")
+
+
+@pytest.mark.parametrize("fault", ["end", "drop", "error", "garbage"])
+def test_a_broken_stream_is_retried_and_never_returned(server, fault):
+    server.script += [Stream(fault=fault)] * (vendor.ATTEMPTS + 1)
+    with pytest.raises(ModelError, match=r"broke off|middle of a reply"):
+        ask(server.url)
+    assert len(server.requests) == vendor.ATTEMPTS
+    assert ask(server.url) == Reply(ANSWER, "complete")
+
+
+def test_waits_as_long_as_the_server_asks(server, monkeypatch):
+    waits, sleep = [], asyncio.sleep
+    monkeypatch.setattr(asyncio, "sleep", lambda seconds: waits.append(seconds) or sleep(0))
+    server.script += [Failure(429, headers={"retry-after": "7"}), Failure(503)]
+    assert ask(server.url).stop == "complete"
+    assert [wait for wait in waits if wait] == [7]
+
+
+@pytest.mark.parametrize("header", ["3600", "Fri, 01 Jan 2100 00:00:00 GMT"])
+def test_does_not_wait_past_the_deadline(server, header):
+    server.script.append(Failure(429, headers={"retry-after": header}))
+    with pytest.raises(ModelError, match="time limit"):
+        ask(server.url)
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("failure", "message"),
+    [
+        (Failure(401, f"Bad key {KEY}"), "rejected the key"),
+        (Failure(403, f"{KEY} may not"), "denied access"),
+        (Failure(404), "no model named some-model"),
+        (Failure(429, code="insufficient_quota"), "out of credit"),
+        (Failure(400, f"Too long for {KEY}"), "Too long"),
+    ],
+)
+def test_a_lasting_failure_is_named_at_once_without_the_key(server, failure, message):
+    server.script.append(failure)
+    with pytest.raises(ModelError, match=message) as caught:
+        ask(server.url)
+    assert KEY not in str(caught.value)
+    assert len(server.requests) == 1
+
+
+def test_an_unreachable_server_is_named_without_its_password(server):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        with pytest.raises(ModelError, match=f"Could not reach {address} "):
+            ask(f"http://me:secret@{address}/v1")
+
+
+def test_the_environment_supplies_neither_key_nor_url(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "ambient")
+    monkeypatch.setenv("OPENAI_ADMIN_KEY", "ambient")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer ambient")
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/elsewhere")
+    assert ask(server.url, key=None).stop == "complete"
+    assert "ambient" not in str(server.headers[0])
+    with pytest.raises(ModelError, match="has no key"):
+        ask(None, key=None)
+
+
+@pytest.mark.parametrize("url", ["localhost:11434", "http://[", "http://localhost:port"])
+def test_a_malformed_url_is_refused(url):
+    with pytest.raises(ModelError, match="not an http or https URL"):
+        ask(url)
+
+
+def test_a_missing_extra_says_what_to_install(server, monkeypatch):
+    monkeypatch.setitem(sys.modules, "openai", None)
+    with pytest.raises(ModelError, match=r"council-review\[openai\]"):
+        ask(server.url)
+
+
+def test_cancelling_stops_a_stalled_stream(server):
+    server.script.append(Stream(fault="stall"))
+
+    async def run():
+        model = OpenAIModel("some-model", api_key=None, base_url=server.url)
+        task = asyncio.create_task(model.ask(REQUEST, Call(lambda: task.cancel(), print, lambda: 60)))
+        await asyncio.wait([task])
+        await model.close()
+        return task
+
+    assert asyncio.run(run()).cancelled()
+    assert len(server.requests) == 1
