@@ -1,0 +1,51 @@
+"""Finds an embedded model's files: in a folder, or on the model hub."""
+
+import logging
+import re
+from pathlib import Path
+
+from council_review.models.base import ModelError
+from council_review.models.local_names import SMALL_MODEL
+
+MISSING_EXTRA = "The embedded model needs the `local` extra. Run: pip install 'council-review[local]'"
+
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_NEEDED = ("config.json", "tokenizer.json", "*.safetensors")
+
+
+def fetch(name: str) -> Path:
+    """Return the folder that holds the model, downloading it if need be. Blocks until it is there."""
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        if not _HUB_NAME.fullmatch(name):
+            raise ModelError(
+                f"{name} is not a folder. Give a model's folder, or a hub name like {SMALL_MODEL}."
+            )
+        folder = _download(name)
+    if missing := [pattern for pattern in _NEEDED if not any(folder.glob(pattern))]:
+        raise ModelError(
+            f"{name} has no {', '.join(missing)}. Choose a model in safetensors format, like {SMALL_MODEL}."
+        )
+    return folder.absolute()
+
+
+def _download(name: str) -> Path:
+    try:
+        import huggingface_hub
+        from huggingface_hub.utils.tqdm import disable_progress_bars
+    except ImportError:
+        raise ModelError(MISSING_EXTRA) from None
+    disable_progress_bars()
+    logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
+    try:
+        folder = huggingface_hub.snapshot_download(
+            name, allow_patterns=["*.json", "*.jinja", "*.safetensors"], ignore_patterns=["*/*"]
+        )
+    except Exception as error:  # The hub's client lets errors of its HTTP and storage libraries through.
+        # Its messages can hold signed URLs, so only the kind of error is shown.
+        cause = getattr(error, "strerror", None) or type(error).__name__
+        raise ModelError(
+            f"{name} is not a folder, and could not be fetched from Hugging Face ({cause}). "
+            "Check the name and the network, set HF_TOKEN for a gated model, or give a model's folder."
+        ) from None
+    return Path(folder)
