@@ -51,6 +51,10 @@ class Engine:
             ) from None
 
     def answer(self, job: dict[str, Any], send: Send) -> None:
+        if self._bounds is ROOMY:
+            # The grammar hides the fields' descriptions. A tiny model would only be slowed by them.
+            schema = json.dumps(job["schema"])
+            job["messages"][0]["content"] += f"\n\nReply with JSON that fits this schema:\n{schema}"
         context = self._runner.max_sequence_length()
         prompt = "\n".join(message["content"] for message in job["messages"])
         length = len(self._runner.tokenize_text(prompt, False, None))
