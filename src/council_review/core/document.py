@@ -1,0 +1,103 @@
+"""The text under review, and the texts that are read beside it."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from council_review.core.blanking import blank
+from council_review.core.data import digest, squash
+from council_review.core.sentences import Sentence, split
+
+Kind = Literal["document", "description", "question"]
+
+PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".rest", ".adoc", ".asciidoc", ".txt")
+_NOT_MARKDOWN = (".rst", ".rest", ".adoc", ".asciidoc", ".txt")
+_HEADING = re.compile(
+    r"""
+      ^(?P<fence>```|~~~)(?s:.*?)(?:^(?P=fence)|\Z)
+    | \A---\n(?s:.*?)^---$
+    | ^(?:\#{1,6}|={1,6})[ \t]+(?P<marked>\S[^\n]*)
+    | ^(?P<underlined>[^\W_][^\n]*)\n(?P<rule>[-=~^"'*+])(?P=rule){2,}[ \t]*$
+    """,
+    re.M | re.X,
+)
+
+
+def visible(source: str, path: str) -> str:
+    return blank(source, markdown=not path.lower().endswith(_NOT_MARKDOWN))
+
+
+@dataclass(frozen=True)
+class Document:
+    path: str
+    """From the repository's root. A subject that is no file has a label in brackets: `(question)`."""
+    source: str
+    """As saved, with `\\n` line endings."""
+    base_source: str = ""
+    """The same at the merge base. Empty for a new document."""
+    kind: Kind = "document"
+    previous_path: str | None = None
+
+    @cached_property
+    def text(self) -> str:
+        """What the critics read."""
+        return visible(self.source, self.path)
+
+    @cached_property
+    def base(self) -> str:
+        return visible(self.base_source, self.previous_path or self.path)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(squash(self.text))
+
+    @cached_property
+    def base_digest(self) -> str:
+        return digest(squash(self.base))
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        return split(self.text)
+
+    @cached_property
+    def base_sentences(self) -> list[Sentence]:
+        return split(self.base)
+
+    @property
+    def title(self) -> str:
+        if self._headings:
+            return self._headings[0][1]
+        return squash(self.text.strip().partition("\n")[0])[:120]
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
+    def heading_at(self, offset: int) -> str:
+        index = bisect_right(self._headings, offset, key=lambda heading: heading[0])
+        return self._headings[index - 1][1] if index else ""
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(m.end() for m in re.finditer("\n", self.text))]
+
+    @cached_property
+    def _headings(self) -> list[tuple[int, str]]:
+        titles = ((m.start(), m["marked"] or m["underlined"]) for m in _HEADING.finditer(self.text))
+        return [(start, title.rstrip("#= \t")) for start, title in titles if title]
+
+
+@dataclass(frozen=True)
+class ContextItem:
+    """A text that critics may quote but do not judge."""
+
+    path: str
+    role: str
+    """Why it is here, in a few words: `also changed`, `accepted decision`."""
+    text: str
+
+
+def estimate_tokens(text: str) -> int:
+    """On the high side: current models spend about a token on three bytes of English."""
+    return len(text.encode(errors="replace")) // 3

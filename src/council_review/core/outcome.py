@@ -1,0 +1,90 @@
+"""The result of a whole run, and what it means for the exit code."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import computed_field
+
+from council_review.core.data import Data
+from council_review.core.review import Review
+
+SCHEMA_VERSION = 1
+
+Outcome = Literal["ship", "revise", "kill", "advice", "nothing-to-review", "overridden", "waiting", "error"]
+FailOn = Literal["revise", "kill", "never"]
+OnError = Literal["fail", "pass"]
+
+WORST_FIRST: tuple[Outcome, ...] = (
+    "kill",
+    "revise",
+    "error",
+    "waiting",
+    "overridden",
+    "advice",
+    "ship",
+    "nothing-to-review",
+)
+
+
+class Usage(Data):
+    calls: int = 0
+    """Billed attempts, retries included."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_write_tokens: int = 0
+    cache_read_tokens: int = 0
+    cost_usd: float | None = 0.0
+    """None when a model's price is unknown."""
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.input_tokens + self.cache_write_tokens + self.cache_read_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        counts = {name: value + getattr(other, name) for name, value in self if name != "cost_usd"}
+        if self.cost_usd is None or other.cost_usd is None:
+            return Usage(**counts, cost_usd=None)
+        return Usage(**counts, cost_usd=round(self.cost_usd + other.cost_usd, 6))
+
+
+class Skipped(Data):
+    path: str
+    reason: str
+
+
+class Report(Data):
+    schema_version: int = SCHEMA_VERSION
+    outcome: Outcome
+    message: str = ""
+    """For an outcome that is no verdict: the cause and the next step."""
+    commit: str = ""
+    base: str = ""
+    reviews: tuple[Review, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    notes: tuple[str, ...] = ()
+    usage: Usage = Usage()
+    seconds: float = 0.0
+    fail_on: FailOn = "revise"
+    on_error: OnError = "fail"
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def exit_code(self) -> int:
+        """0 if the run passes. One document's leniency never hides another's failure."""
+        if self.outcome == "overridden":
+            return 0
+        results = {self.outcome, *(review.verdict or "error" for review in self.reviews)}
+        if self.on_error == "pass":
+            # An outage excuses a missing verdict, not a blocker that is already open.
+            blockers = [blocker for review in self.reviews for blocker in review.open_blockers]
+            results |= {"kill" if blocker.fatal else "revise" for blocker in blockers}
+        if "kill" in results and self.fail_on != "never":
+            return 3
+        if "revise" in results and self.fail_on == "revise":
+            return 1
+        return 4 if "waiting" in results or ("error" in results and self.on_error == "fail") else 0
+
+
+def worst(reviews: Sequence[Review]) -> Outcome:
+    results: list[Outcome] = [review.verdict or "error" for review in reviews]
+    return min(results, key=WORST_FIRST.index, default="nothing-to-review")

@@ -1,0 +1,127 @@
+"""Required patches: exact edits, checked against the document."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from council_review.core.data import Data
+from council_review.core.document import Document, visible
+from council_review.core.encoding import NEWLINE
+from council_review.core.sentences import Span, fingerprints
+
+
+class MisfitError(ValueError):
+    """An edit cannot be made. The message says why."""
+
+
+class Edit(Data):
+    find: str
+    replace: str
+
+
+class Hunk(Data):
+    """Edits as whole lines: from `line` on, `before` becomes `after`."""
+
+    line: int
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+
+
+class Patch(Data):
+    instruction: str = ""
+    edits: tuple[Edit, ...] = ()
+    """Empty when the fix needs a fact or a choice that only the author has."""
+    hunks: tuple[Hunk, ...] = ()
+    """Empty when the edits do not fit the current text."""
+    adds: tuple[str, ...] = ()
+    drops: tuple[str, ...] = ()
+    """Fingerprints of the sentences that the edits write and remove."""
+
+    def is_applied(self, document: Document) -> bool:
+        present = {sentence.fingerprint for sentence in document.sentences}
+        return bool(self.adds or self.drops) and present.issuperset(self.adds) and present.isdisjoint(self.drops)
+
+    def refit(self, document: Document) -> "Patch":
+        try:
+            return self.but(hunks=() if self.is_applied(document) else hunks(document.source, self.edits))
+        except MisfitError:
+            return self.but(hunks=())
+
+
+def checked(document: Document, instruction: str, edits: Iterable[Edit]) -> Patch:
+    """A patch with the edits if all of them fit, else with the instruction alone."""
+    edits = tuple(edit for edit in edits if edit.find != edit.replace)
+    try:
+        patched = splice(document.source, place(document.source, edits))
+    except MisfitError:
+        return Patch(instruction=instruction)
+    before = {sentence.fingerprint for sentence in document.sentences}
+    after = set(fingerprints(visible(patched, document.path)))
+    if before == after:
+        return Patch(instruction=instruction)
+    return Patch(
+        instruction=instruction,
+        edits=edits,
+        hunks=hunks(document.source, edits),
+        adds=tuple(sorted(after - before)),
+        drops=tuple(sorted(before - after)),
+    )
+
+
+def place(text: str, edits: Sequence[Edit]) -> list[tuple[Span, str]]:
+    """Where each edit goes in `text`, and what it puts there, in the line endings of that place."""
+    placed: list[tuple[Span, str]] = []
+    for edit in edits:
+        span, replacement = _fit(text, edit)
+        if any(span.overlaps(other) for other, _ in placed):
+            raise MisfitError("two of its edits overlap")
+        ending = NEWLINE.search(text, span.start) or NEWLINE.search(text)
+        placed.append((span, NEWLINE.sub(ending[0] if ending else "\n", replacement)))
+    return sorted(placed)
+
+
+def splice(text: str, placed: Iterable[tuple[Span, str]]) -> str:
+    for (start, end), replacement in sorted(placed, reverse=True):
+        text = text[:start] + replacement + text[end:]
+    return text
+
+
+def hunks(source: str, edits: Sequence[Edit]) -> tuple[Hunk, ...]:
+    groups: list[tuple[Span, list[tuple[Span, str]]]] = []
+    for span, replacement in place(source, edits):
+        start = source.rfind("\n", 0, span.start) + 1
+        end = source.find("\n", span.end) + 1 or len(source)
+        earlier: list[tuple[Span, str]] = []
+        if groups and start < groups[-1][0].end:
+            (start, _), earlier = groups.pop()
+        groups.append((Span(start, end), [*earlier, (Span(span.start - start, span.end - start), replacement)]))
+    return tuple(
+        _hunk(source.count("\n", 0, start) + 1, source[start:end], splice(source[start:end], placed))
+        for (start, end), placed in groups
+    )
+
+
+def _hunk(line: int, old: str, new: str) -> Hunk:
+    before, after = old.removesuffix("\n").split("\n"), new.removesuffix("\n").split("\n") if new else []
+    while len(before) > 1 and after and before[-1] == after[-1]:
+        del before[-1], after[-1]
+    while len(before) > 1 and after and before[0] == after[0]:
+        del before[0], after[0]
+        line += 1
+    return Hunk(line=line, before=tuple(before), after=tuple(after))
+
+
+def _fit(text: str, edit: Edit) -> tuple[Span, str]:
+    """The one place that has the edit's words. Only the white space between them may differ."""
+    if not edit.find.strip():
+        raise MisfitError("it names no text to replace")
+    exact = "(?:\r\n|\r|\n)".join(map(re.escape, NEWLINE.split(edit.find)))
+    loose = r"\s+".join(map(re.escape, edit.find.split()))
+    left = r"(?<![A-Za-z0-9])" if edit.find[0].isalnum() else ""
+    right = r"(?![A-Za-z0-9])" if edit.find[-1].isalnum() else ""
+    for pattern, replacement in ((exact, edit.replace), (loose, edit.replace.strip())):
+        matches = list(re.finditer(left + pattern + right, text))
+        if len(matches) > 1:
+            raise MisfitError(f"its text stands in {len(matches)} places")
+        if matches:
+            return Span(*matches[0].span()), replacement
+    raise MisfitError("its text is no longer in the file")

@@ -1,0 +1,159 @@
+"""The result of reviewing one subject. Every council returns this, and every report is drawn from it."""
+
+from typing import Literal
+
+from pydantic import computed_field
+
+from council_review.core.data import Data
+from council_review.core.document import Kind
+from council_review.core.evidence import Quote
+from council_review.core.patch import Patch
+
+Verdict = Literal["ship", "revise", "kill"]
+State = Literal["open", "fixed", "withdrawn", "waived", "removed"]
+Basis = Literal["council", "follow-up", "standing"]
+
+
+class Point(Data):
+    title: str
+    failure: str = ""
+    """What goes wrong, step by step."""
+    evidence: tuple[Quote, ...] = ()
+    raised_by: tuple[str, ...] = ()
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def line(self) -> int | None:
+        return next((q.line for q in self.evidence if q.source == "document" and q.line), None)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def quotes(self) -> list[str]:
+        return [quote.text for quote in self.evidence]
+
+    @property
+    def heading(self) -> str:
+        return next((q.heading for q in self.evidence if q.source == "document" and q.line), "")
+
+
+class Remark(Point):
+    """A point that does not block."""
+
+    kind: Literal["advice", "question", "older", "minority", "refuted", "unverified"] = "advice"
+    fix: str = ""
+    reason: str = ""
+    """Why it was refuted."""
+
+
+class Blocker(Point):
+    id: str = ""
+    state: State = "open"
+    patch: Patch = Patch()
+    majority: bool = False
+    """More than half the seats raised it."""
+    fatal: bool = False
+    """It is a majority's, and no edit saves the design."""
+    raised_at: str = ""
+    """The commit at which it was raised."""
+    closed_at: str = ""
+    closed_by: str = ""
+    reason: str = ""
+    """The latest word on it: why it was closed, or why it is still open."""
+    argued: tuple[str, ...] = ()
+    """Digests of the texts for which it has been argued."""
+
+
+class Seat(Data):
+    name: str
+    question: str = ""
+    """The one question that this seat asks of everything."""
+    brief: str = ""
+    """Its instructions."""
+    model: str = ""
+    """Set when it is not the critics' model."""
+
+
+class SeatLine(Data):
+    name: str
+    question: str = ""
+    model: str = ""
+    verdict: Verdict | None = None
+    """As the seat gave it. None if the seat failed."""
+    confidence: str = ""
+    summary: str = ""
+    blocks: bool = False
+    """Whether it still had a blocker after the checks on evidence, scope and waivers."""
+    error: str = ""
+
+
+class Section(Data):
+    """Prose of one council's own. Plain text, never markup."""
+
+    title: str
+    text: str = ""
+    items: tuple[str, ...] = ()
+    table: tuple[tuple[str, ...], ...] = ()
+    """The first row is the header."""
+    lead: bool = False
+    """Shown before the blockers."""
+    folded: bool = False
+    """Long, and shown only on request."""
+
+
+class RawReply(Data):
+    seat: str
+    step: str
+    text: str
+
+
+class ContextUse(Data):
+    path: str
+    role: str
+    sent: bool = True
+    """False if it did not fit the budget."""
+
+
+class Review(Data):
+    path: str
+    kind: Kind = "document"
+    title: str = ""
+    digest: str = ""
+    heard: str = ""
+    """The digest of the text that the whole council last heard. A follow-up judges a later one."""
+    verdict: Verdict | Literal["advice"] | None = None
+    """None when no verdict was reached; `error` says why. `advice` comes from a council that never gates."""
+    error: str = ""
+    basis: Basis = "council"
+    council: str = "panel"
+    panel: str = ""
+    wording: dict[str, str] = {}  # noqa: RUF012
+    """Other words for the verdicts, such as `publish` for `ship`."""
+    critic_model: str = ""
+    synthesis_model: str = ""
+    seats: tuple[SeatLine, ...] = ()
+    blockers: tuple[Blocker, ...] = ()
+    """In every state. The open ones come first, by rank."""
+    advice: tuple[Remark, ...] = ()
+    refuted: tuple[Remark, ...] = ()
+    unverified: tuple[Remark, ...] = ()
+    unlocated_advice: int = 0
+    framing: str = ""
+    dissent: str = ""
+    premise: str = ""
+    answer: str = ""
+    """The council's answer to the author's argument."""
+    sections: tuple[Section, ...] = ()
+    context: tuple[ContextUse, ...] = ()
+    caveats: tuple[str, ...] = ()
+    """What weakens this verdict, for as long as it stands."""
+    notes: tuple[str, ...] = ()
+    """About this run alone."""
+    replies: tuple[RawReply, ...] = ()
+
+    @property
+    def open_blockers(self) -> tuple[Blocker, ...]:
+        return tuple(blocker for blocker in self.blockers if blocker.state == "open")
+
+    @property
+    def verdict_word(self) -> str:
+        return self.wording.get(self.verdict, self.verdict) if self.verdict else "no verdict"

@@ -1,0 +1,120 @@
+"""The verdict, computed by code from the seats' findings and the synthesis's ruling."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from council_review.core.evidence import within
+from council_review.core.finding import Finding
+from council_review.core.patch import Patch
+from council_review.core.review import Blocker, Remark, Verdict
+
+
+@dataclass(frozen=True)
+class Merge:
+    """The synthesis's word on one flaw: the findings that state it, the best statement first."""
+
+    findings: Sequence[str]
+    refutation: str = ""
+    patch: Patch | None = None
+
+
+@dataclass(frozen=True)
+class Decision:
+    blockers: tuple[Blocker, ...] = ()
+    """They stand. One has an id only if it repeats an earlier blocker."""
+    advice: tuple[Remark, ...] = ()
+    refuted: tuple[Remark, ...] = ()
+
+
+@dataclass(frozen=True)
+class Flaw:
+    findings: tuple[Finding, ...]
+    merge: Merge
+
+    @property
+    def seats(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(finding.seat for finding in self.findings))
+
+    def remark(self, **changes: object) -> Remark:
+        return self.findings[0].remark(raised_by=self.seats, **changes)
+
+    def blocker(self, size: int) -> Blocker:
+        lead = self.findings[0]
+        majority = len(self.seats) * 2 > size
+        structural = {finding.seat for finding in self.findings if finding.claim.structural}
+        patch = self.merge.patch or Patch()
+        return Blocker(
+            id=lead.claim.same_as.strip().upper(),
+            title=lead.claim.title,
+            failure=lead.claim.failure,
+            evidence=lead.evidence,
+            raised_by=self.seats,
+            patch=patch.but(instruction=patch.instruction or lead.claim.fix),
+            majority=majority,
+            fatal=majority and len(structural) * 2 > len(self.seats),
+        )
+
+
+def group(findings: Iterable[Finding], merges: Sequence[Merge]) -> list[Flaw]:
+    """Findings gathered into flaws, in the merges' order. No finding is invented, used twice or lost."""
+    left = {finding.id: finding for finding in findings}
+    flaws = []
+    for merge in merges:
+        if named := tuple(left.pop(name) for name in merge.findings if name in left):
+            flaws.append(Flaw(named, merge))
+    unmerged: list[list[Finding]] = []
+    for finding in left.values():
+        twins = next((others for others in unmerged if _same_flaw(finding, others)), None)
+        if twins is None:
+            unmerged.append([finding])
+        else:
+            twins.append(finding)
+    return flaws + [Flaw(tuple(twins), Merge(())) for twins in sorted(unmerged, key=len, reverse=True)]
+
+
+def decide(
+    findings: Sequence[Finding], merges: Sequence[Merge], *, size: int, minority_blocks: bool = True
+) -> Decision:
+    """Which blockers stand, in a council of `size` seats. Without merges, nothing is refuted."""
+    flaws = group((f for f in findings if f.standing == "blocker"), merges)
+    advice = advice_from(findings, merges)
+    half_block = len({seat for flaw in flaws for seat in flaw.seats}) * 2 >= size
+
+    refuted = [flaw for flaw in flaws if flaw.merge.refutation.strip() and len(flaw.seats) * 2 < size]
+    if half_block and len(refuted) == len(flaws):
+        refuted = []
+    standing = [flaw for flaw in flaws if flaw not in refuted]
+    if not half_block and not minority_blocks:
+        advice = (*(flaw.remark(kind="minority") for flaw in standing), *advice)
+        standing = []
+    return Decision(
+        blockers=tuple(flaw.blocker(size) for flaw in standing),
+        advice=advice,
+        refuted=tuple(flaw.remark(kind="refuted", reason=flaw.merge.refutation) for flaw in refuted),
+    )
+
+
+def advice_from(findings: Sequence[Finding], merges: Sequence[Merge] = ()) -> tuple[Remark, ...]:
+    flaws = group((f for f in findings if f.standing in ("older", "advice", "question")), merges)
+    return tuple(flaw.remark() for flaw in flaws)
+
+
+def has_quorum(answered: int, size: int) -> bool:
+    return answered * 2 > size
+
+
+def verdict_of(blockers: Iterable[Blocker], *, complete: bool) -> Verdict | None:
+    """Red always has an open blocker behind it. Green needs every seat to have read the change."""
+    standing = [blocker for blocker in blockers if blocker.state == "open"]
+    if standing:
+        return "kill" if any(blocker.fatal for blocker in standing) else "revise"
+    return "ship" if complete else None
+
+
+def _same_flaw(finding: Finding, others: Sequence[Finding]) -> bool:
+    first = others[0]
+    return (
+        all(other.seat != finding.seat for other in others)
+        and within(finding.passages, first.passages)
+        and within(first.passages, finding.passages)
+    )

@@ -1,0 +1,70 @@
+"""The layers of settings, merged: flags, then variables, then a route, then the config, then defaults."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import get_args
+
+from council_review.core.errors import UsageError
+from council_review.settings.parsing import Values, flag_name, given
+from council_review.settings.patterns import matches
+from council_review.settings.schema import COUNCIL_OPTIONS, Config, CouncilName, Policy
+
+# A ready-made set of seats in a higher layer beats a list of seats in a lower one.
+_REPLACES = {"type": "panel", "decision": "seats"}
+
+
+@dataclass(frozen=True)
+class Credentials:
+    """Keys and URLs come from the environment alone, so no repository can send a key elsewhere."""
+
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    def get(self, name: str) -> str | None:
+        """None if unset or empty: an Action input that was not given arrives as an empty string."""
+        return self.env.get(name, "").strip() or None
+
+    def redact(self, text: str) -> str:
+        for name in self.env:
+            secret = self.get(name) or ""
+            if name.endswith(("_API_KEY", "_TOKEN")) and len(secret) >= 8:
+                text = text.replace(secret, "[hidden]")
+        return text
+
+
+@dataclass(frozen=True)
+class Settings:
+    file: Values = field(default_factory=dict)
+    variables: Values = field(default_factory=dict)
+    flags: Values = field(default_factory=dict)
+    defaults: Values = field(default_factory=dict)
+    """Below the config: the Action's inputs."""
+
+    @cached_property
+    def config(self) -> Config:
+        return Config.model_construct(**_merge(self.defaults, self.file, self.variables, self.flags))
+
+    def policy_for(self, path: str) -> Policy:
+        route = next((given(route) for route in self.config.routes if matches(route.paths, path)), {})
+        if "standards" in route:
+            route["standards"] = (*self.file.get("standards", ()), *route["standards"])
+        values = _merge(self.defaults, self.file, route, self.variables, self.flags)
+        council = values.get("council", "panel")
+        for owner in get_args(CouncilName):
+            for key in COUNCIL_OPTIONS[owner] if owner != council else ():
+                if key in self.flags:
+                    raise UsageError(
+                        f"{flag_name(key)} belongs to the {owner} council, and the {council} council sits for "
+                        f"{path}. Drop it, or add --council {owner}."
+                    )
+                values.pop(key, None)
+        return Policy.model_construct(**{k: v for k, v in values.items() if k in Policy.model_fields})
+
+
+def _merge(*layers: Values) -> Values:
+    values: Values = {}
+    for layer in layers:
+        for key in layer.keys() & _REPLACES.keys():
+            values.pop(_REPLACES[key], None)
+        values |= layer
+    return values
