@@ -18,9 +18,7 @@ def fetch(name: str) -> Path:
     folder = Path(name).expanduser()
     if not folder.is_dir():
         if not _HUB_NAME.fullmatch(name):
-            raise ModelError(
-                f"{name} is not a folder. Give a model's folder, or a hub name like {SMALL_MODEL}."
-            )
+            raise ModelError(f"{name} is not a folder. Give a model's folder, or a hub name like {SMALL_MODEL}.")
         folder = _download(name)
     if missing := [pattern for pattern in _NEEDED if not any(folder.glob(pattern))]:
         raise ModelError(

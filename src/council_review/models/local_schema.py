@@ -41,8 +41,7 @@ def _bounded(schema: Schema, bounds: Bounds, *, quotable: bool, name: str = "") 
         tight["anyOf"] = [_bounded(one, bounds, quotable=quotable, name=name) for one in schema["anyOf"]]
     if "properties" in schema:
         tight["properties"] = {
-            key: _bounded(value, bounds, quotable=quotable, name=key)
-            for key, value in schema["properties"].items()
+            key: _bounded(value, bounds, quotable=quotable, name=key) for key, value in schema["properties"].items()
         }
     if "array" in kinds:
         if name == "quotes" and quotable:

@@ -78,9 +78,7 @@ class OpenAIModel:
                 f"openai:{self._model} has no key. Set OPENAI_API_KEY, or the base URL of your own server."
             )
         if not (self._key.isascii() and self._key.isprintable()):
-            raise ModelError(
-                "The OpenAI key holds a line break or a stray character. Set OPENAI_API_KEY again."
-            )
+            raise ModelError("The OpenAI key holds a line break or a stray character. Set OPENAI_API_KEY again.")
         try:
             import openai
         except ImportError:
@@ -158,9 +156,7 @@ class OpenAIModel:
     def _explain(self, error: APIError) -> Exception:
         import openai
 
-        said = str(
-            error.body.get("message", error.message) if isinstance(error.body, dict) else error.message
-        )
+        said = str(error.body.get("message", error.message) if isinstance(error.body, dict) else error.message)
         if self._key:
             said = said.replace(self._key, "[key]")
         said = " ".join(said.split())[:300].rstrip(".")
@@ -172,9 +168,7 @@ class OpenAIModel:
             cause = "rejected the key" if self._key else "wants a key"
             return ModelError(f"{self._server} {cause}. Set OPENAI_API_KEY to a valid one.")
         if status == 403:
-            return ModelError(
-                f"{self._server} denied access: {said}. Check that the key may use {self._model}."
-            )
+            return ModelError(f"{self._server} denied access: {said}. Check that the key may use {self._model}.")
         if status == 404 or error.code == "model_not_found":
             return ModelError(
                 f"{self._server} has no model named {self._model}. "
@@ -194,12 +188,7 @@ class OpenAIModel:
 def _is_http(url: str) -> bool:
     try:
         parts = urlsplit(url)
-        return (
-            url.isprintable()
-            and parts.scheme in ("http", "https")
-            and bool(parts.hostname)
-            and parts.port != 0
-        )
+        return url.isprintable() and parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
         return False
 
@@ -219,6 +208,4 @@ def _retry_after(header: str | None) -> float | None:
 
 def _tokens(usage: CompletionUsage) -> Tokens:
     cached = (usage.prompt_tokens_details and usage.prompt_tokens_details.cached_tokens) or 0
-    return Tokens(
-        input=(usage.prompt_tokens or 0) - cached, output=usage.completion_tokens or 0, cache_read=cached
-    )
+    return Tokens(input=(usage.prompt_tokens or 0) - cached, output=usage.completion_tokens or 0, cache_read=cached)

@@ -1,0 +1,75 @@
+"""Model names and list prices."""
+
+from dataclasses import dataclass
+
+from council_review.models.base import Tokens
+
+ALIASES = {"opus": "claude-opus-5-6", "sonnet": "claude-sonnet-5-6", "haiku": "claude-haiku-5-5"}
+PEERS = ("codex", "gemini")
+
+_CACHE_WRITE = 1.25
+_WEB_SEARCH_USD = 0.01
+
+
+@dataclass(frozen=True)
+class Price:
+    """US dollars for a million tokens."""
+
+    input: float
+    output: float
+    cache_read: float
+
+
+# Where no cache-read price is published, it is taken as the usual tenth of the input price.
+_PRICES = {
+    "claude-opus-5-6": Price(4, 20, 0.4),
+    "claude-opus-5-5": Price(4, 20, 0.2),
+    "claude-opus-5": Price(5, 25, 0.5),
+    "claude-opus-4-8": Price(5, 25, 0.5),
+    "claude-opus-4-7": Price(5, 25, 0.5),
+    "claude-opus-4-6": Price(5, 25, 0.5),
+    "claude-sonnet-5-6": Price(2, 10, 0.2),
+    "claude-sonnet-5-5": Price(2, 10, 0.1),
+    "claude-sonnet-5": Price(2, 10, 0.2),
+    "claude-sonnet-4-6": Price(3, 15, 0.3),
+    "claude-haiku-5-5": Price(0.1, 0.5, 0.01),
+    "claude-haiku-4-5": Price(1, 5, 0.1),
+    "claude-fable-5-2": Price(8, 40, 0.8),
+}
+_LONG_PROMPT = 100_000
+_LONG_PROMPT_PRICES = {"claude-haiku-5-5": Price(0.5, 2.5, 0.05)}
+
+
+def vendor_of(spec: str) -> tuple[str, str]:
+    """The vendor and its own name for the model: `opus` is `("anthropic", "claude-opus-5-6")`."""
+    vendor, colon, name = spec.partition(":")
+    if colon and vendor in ("openai", "local"):
+        return vendor, name
+    if spec in PEERS:
+        return spec, spec
+    return "anthropic", ALIASES.get(spec.lower(), spec)
+
+
+def short_name(spec: str) -> str:
+    vendor, name = vendor_of(spec)
+    if vendor == "local":
+        return "local:" + (name.rstrip("/").rpartition("/")[2] or "default")
+    return name.removeprefix("claude-") if vendor == "anthropic" else spec
+
+
+def cost(spec: str, tokens: Tokens) -> float | None:
+    """None when the price is unknown."""
+    vendor, name = vendor_of(spec)
+    if vendor == "local":
+        return 0.0
+    price = _PRICES.get(name) if vendor == "anthropic" else None
+    if price is None:
+        return None
+    if tokens.input + tokens.cache_write + tokens.cache_read > _LONG_PROMPT:
+        price = _LONG_PROMPT_PRICES.get(name, price)
+    per_million = (
+        (tokens.input + tokens.cache_write * _CACHE_WRITE) * price.input
+        + tokens.cache_read * price.cache_read
+        + tokens.output * price.output
+    )
+    return per_million / 1e6 + tokens.web_searches * _WEB_SEARCH_USD
