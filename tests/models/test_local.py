@@ -151,9 +151,7 @@ def test_the_caveat_fits_the_model(name, words):
 
 @pytest.mark.slow
 def test_the_real_small_model_gives_usable_replies(capfd):
-    *replies, too_long = ask(
-        SMALL_MODEL, saying("You are a skeptic.", "You are an operator.", "word " * 9000)
-    )
+    *replies, too_long = ask(SMALL_MODEL, saying("You are a skeptic.", "You are an operator.", "word " * 9000))
     for reply in replies:
         assert reply.stop == "complete"
         review = json.loads(reply.text)

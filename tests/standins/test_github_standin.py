@@ -146,15 +146,11 @@ def test_a_pull_request_follows_a_rebase_and_a_force_push(gh, pr, repo):
     assert gh.read("refs/pull/1/head", DOC) == TEXT
 
 
-@pytest.mark.parametrize(
-    "anchor", [{"line": 9}, {"line": 30, "start_line": 5}, {"line": 1, "path": "old.md"}]
-)
+@pytest.mark.parametrize("anchor", [{"line": 9}, {"line": 30, "start_line": 5}, {"line": 1, "path": "old.md"}])
 def test_one_comment_outside_the_diff_fails_the_review(pr, repo, anchor):
     good = {"path": DOC, "line": 8, "body": "Context counts"}
     pull = repo.get_pull(1)
-    assert (
-        refused(pull.create_review, body="x", event="COMMENT", comments=[good, good | anchor]).status == 422
-    )
+    assert refused(pull.create_review, body="x", event="COMMENT", comments=[good, good | anchor]).status == 422
     pull.create_review(body="x", event="COMMENT", comments=[good | {"start_line": 2}])
     assert len(pr.review_comments) == 1
 
@@ -227,9 +223,7 @@ def test_callbacks_can_push_in_the_middle_of_a_run(gh, pr, repo):
 
 def test_a_request_off_the_schema_fails_the_test_even_if_the_client_hides_it():
     with pytest.raises(AssertionError, match=r"breaks the schema: .*state"), GitHub() as gh:
-        status = refused(
-            gh.client().get_repo(gh.full_name).get_commit("main").create_status, "neutral"
-        ).status
+        status = refused(gh.client().get_repo(gh.full_name).get_commit("main").create_status, "neutral").status
     assert status == 422
 
 

@@ -191,8 +191,7 @@ class GitStore:
         for row in rows.decode().split("\0")[:-1]:
             sha, tree, parents, *people, message = row.split("\x1f", 9)
             author, committer = (
-                dict(zip(("name", "email", "date"), person, strict=True))
-                for person in (people[:3], people[3:])
+                dict(zip(("name", "email", "date"), person, strict=True)) for person in (people[:3], people[3:])
             )
             commits.append(Commit(sha, tree, parents.split(), author, committer, message.rstrip("\n")))
         return commits

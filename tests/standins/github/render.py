@@ -6,9 +6,7 @@ from urllib.parse import quote
 from .diffs import pull_files
 from .state import Pull
 
-USER_LINKS = (
-    "avatar followers following gists starred subscriptions organizations repos events received_events"
-)
+USER_LINKS = "avatar followers following gists starred subscriptions organizations repos events received_events"
 REPOSITORY_LINKS = """archive assignees blobs branches collaborators comments commits compare contents
 contributors deployments downloads events forks git_commits git_refs git_tags hooks issue_comment issue_events
 issues keys labels languages merges milestones notifications pulls releases stargazers statuses subscribers
@@ -81,9 +79,7 @@ def repository(gh, fork_owner=None):
 def label(gh, name):
     url = f"{gh.repo_url}/labels/{quote(name)}"
     unset = dict.fromkeys(["archived_at", "archived_by"])
-    return (
-        ids(name) | unset | {"url": url, "name": name, "description": "", "color": "ededed", "default": False}
-    )
+    return ids(name) | unset | {"url": url, "name": name, "description": "", "color": "ededed", "default": False}
 
 
 def _page(gh, item):

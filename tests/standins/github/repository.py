@@ -124,9 +124,7 @@ class Repository:
         """Sets any of title, body, base and draft."""
         if unknown := changes.keys() - {"title", "body", "base", "draft"}:
             raise TypeError(f"a pull request has no editable {sorted(unknown)}")
-        pull.last_edit = {
-            key: {"from": getattr(pull, key) or ""} for key in changes.keys() & {"title", "body"}
-        }
+        pull.last_edit = {key: {"from": getattr(pull, key) or ""} for key in changes.keys() & {"title", "body"}}
         if "base" in changes:
             pull.last_edit["base"] = {"ref": {"from": pull.base}, "sha": {"from": pull.base_sha}}
             pull.base_sha = self._known(changes["base"])

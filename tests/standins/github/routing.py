@@ -83,8 +83,7 @@ class Call:
         address = self.gh.server_url + self.request.target.partition("?")[0]
         if links:
             self.headers["Link"] = ", ".join(
-                f'<{address}?{urlencode(self.query | {"page": to})}>; rel="{rel}"'
-                for rel, to in links.items()
+                f'<{address}?{urlencode(self.query | {"page": to})}>; rel="{rel}"' for rel, to in links.items()
             )
         return items[(number - 1) * size : number * size]
 
@@ -132,9 +131,7 @@ def _authenticate(gh, request):
     if identity is ANONYMOUS and (request.method != "GET" or request.path == "/user"):
         raise Refusal(401, "Requires authentication")
     named = re.match(REPO, request.path)
-    if named and (
-        named[0].lower() != f"/repos/{gh.full_name}".lower() or (identity is ANONYMOUS and gh.private)
-    ):
+    if named and (named[0].lower() != f"/repos/{gh.full_name}".lower() or (identity is ANONYMOUS and gh.private)):
         raise not_found()
     return identity
 

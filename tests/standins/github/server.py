@@ -45,9 +45,7 @@ class Handler(BaseHTTPRequestHandler):
         path, _, query = self.path.partition("?")
         kind = "git" if smart_http.GIT_PATH.fullmatch(path) else "api"
         path = unquote(path.removeprefix(prefix) if kind == "api" else path)
-        return Request(
-            kind, self.command, self.path, path, dict(parse_qsl(query)), self.headers, self._read_body()
-        )
+        return Request(kind, self.command, self.path, path, dict(parse_qsl(query)), self.headers, self._read_body())
 
     def _read_body(self):
         if self.headers.get("Transfer-Encoding", "").lower() == "chunked":

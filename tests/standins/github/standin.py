@@ -29,9 +29,7 @@ class GitHub(Repository):
         self._temporary = tempfile.TemporaryDirectory(prefix="github-standin-", ignore_cleanup_errors=True)
         self.directory = Path(self._temporary.name)
         super().__init__(self.directory, full_name, default_branch, private, now)
-        self.commit(
-            default_branch, {"README.md": "# Widgets\n"} if files is None else files, "Begin", author=ADMIN
-        )
+        self.commit(default_branch, {"README.md": "# Widgets\n"} if files is None else files, "Begin", author=ADMIN)
         self.prefix = prefix
         self.check_replies = check_replies
         self.tokens = Tokens(self.roles)

@@ -134,9 +134,7 @@ class Pull(Issue):
 
     @property
     def review_comments(self):
-        return [
-            comment for review in self.reviews if review.state != "PENDING" for comment in review.comments
-        ]
+        return [comment for review in self.reviews if review.state != "PENDING" for comment in review.comments]
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,7 @@ from ..wire import Refusal, invalid, not_found
 DESCRIPTION_LIMIT = 140
 OUTPUT_BYTE_LIMIT = 65535
 NEW_RUN = "ReposOwnerRepoCheckRunsPostBodyOneof0 | ReposOwnerRepoCheckRunsPostBodyOneof1"
-CHANGED_RUN = (
-    "ReposOwnerRepoCheckRunsCheckRunIdPatchBodyAnyof0 | ReposOwnerRepoCheckRunsCheckRunIdPatchBodyAnyof1"
-)
+CHANGED_RUN = "ReposOwnerRepoCheckRunsCheckRunIdPatchBodyAnyof0 | ReposOwnerRepoCheckRunsCheckRunIdPatchBodyAnyof1"
 RUN_FIELDS = ("name", "status", "conclusion", "started_at", "completed_at", "external_id", "details_url")
 
 
@@ -70,11 +68,7 @@ def combined_status(call, ref):
     latest = list({status.context.lower(): status for status in gh.statuses(sha)}.values())
     states = {status.state for status in latest}
     return {
-        "state": "failure"
-        if states & {"error", "failure"}
-        else "success"
-        if states == {"success"}
-        else "pending",
+        "state": "failure" if states & {"error", "failure"} else "success" if states == {"success"} else "pending",
         "statuses": [_bare_status(gh, status) for status in call.page(latest)],
         "sha": sha,
         "total_count": len(latest),
@@ -92,8 +86,7 @@ def _run(gh, run):
         "head_sha": run.head_sha,
         "url": url,
         "html_url": f"{gh.html_url}/runs/{run.id}",
-        "output": output
-        | {"annotations_count": len(run.annotations), "annotations_url": f"{url}/annotations"},
+        "output": output | {"annotations_count": len(run.annotations), "annotations_url": f"{url}/annotations"},
         "check_suite": {"id": 1},
         "app": None,
         "pull_requests": [],
@@ -127,9 +120,7 @@ def _update(call, run):
 @route("POST", "/check-runs", "checks", "CheckRun", NEW_RUN)
 def create_run(call):
     gh = call.gh
-    run = CheckRun(
-        gh.next_id(), call.body["name"], _full_sha(call, call.body["head_sha"]), render.time(gh.clock.now)
-    )
+    run = CheckRun(gh.next_id(), call.body["name"], _full_sha(call, call.body["head_sha"]), render.time(gh.clock.now))
     _update(call, run)
     gh.check_runs.append(run)
     return _run(gh, run)

@@ -62,9 +62,7 @@ def list_comments(call, number):
     return [render.comment(call.gh, comment) for comment in call.page(comments)]
 
 
-@route(
-    "POST", r"/issues/(\d+)/comments", None, "IssueComment", "ReposOwnerRepoIssuesIssueNumberCommentsPostBody"
-)
+@route("POST", r"/issues/(\d+)/comments", None, "IssueComment", "ReposOwnerRepoIssuesIssueNumberCommentsPostBody")
 def create_comment(call, number):
     comment = call.gh.comment(_issue(call, number), _text(call), author=call.identity.login)
     return render.comment(call.gh, comment)
@@ -95,9 +93,7 @@ def list_reactions(call, comment_id):
     return [_reaction(call.gh, reaction) for reaction in call.page(reactions)]
 
 
-@route(
-    "POST", f"{COMMENT}/reactions", None, "Reaction", "ReposOwnerRepoIssuesCommentsCommentIdReactionsPostBody"
-)
+@route("POST", f"{COMMENT}/reactions", None, "Reaction", "ReposOwnerRepoIssuesCommentsCommentIdReactionsPostBody")
 def create_reaction(call, comment_id):
     gh, reactions = call.gh, _comment(call, comment_id).reactions
     author, content = call.identity.login, call.body["content"]

@@ -67,11 +67,7 @@ def put_file(call, path):
         raise Refusal(422, 'Invalid request.\n\n"sha" wasn\'t supplied.')
     if existing and body["sha"] != existing.sha:
         raise Refusal(409, f"{path} does not match {body['sha']}")
-    sha = gh.commit(
-        branch, {path: decode_base64(body["content"])}, body["message"], author=call.identity.login
-    )
+    sha = gh.commit(branch, {path: decode_base64(body["content"])}, body["message"], author=call.identity.login)
     content = _describe(gh, _entries(gh, sha)[path], branch)
     content["download_url"] = f"{gh.html_url}/raw/{sha}/{quote(path)}"
-    return Reply(
-        200 if existing else 201, {"content": content, "commit": render.git_commit(gh, gh.git.show(sha))}
-    )
+    return Reply(200 if existing else 201, {"content": content, "commit": render.git_commit(gh, gh.git.show(sha))})

@@ -105,9 +105,7 @@ def create_commit(call):
     gh, body = call.gh, call.body
     parents = [_exact(call, parent, "commit") for parent in body.get("parents", [])]
     author = body.get("author", {}).get("name", call.identity.login)
-    sha = gh.git.commit_tree(
-        _exact(call, body["tree"], "tree"), parents, body["message"], author, gh.clock.tick()
-    )
+    sha = gh.git.commit_tree(_exact(call, body["tree"], "tree"), parents, body["message"], author, gh.clock.tick())
     return render.git_commit(gh, gh.git.show(sha))
 
 

@@ -58,9 +58,7 @@ def get_commit(call, ref):
     commit = gh.git.show(call.commit(ref, 422))
     parent = commit.parents[0] if commit.parents else gh.git.write_tree(None, [])
     files = call.page(changed_files(gh.git, parent, commit.sha), default_size=300)
-    return render.commit(gh, commit) | {
-        "files": [render.changed_file(gh, file, commit.sha) for file in files]
-    }
+    return render.commit(gh, commit) | {"files": [render.changed_file(gh, file, commit.sha) for file in files]}
 
 
 @route("GET", r"/compare/(.+)\.\.\.(.+)", "contents", "CommitComparison")

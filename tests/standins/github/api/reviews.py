@@ -30,9 +30,7 @@ def _anchor(gh, files, draft):
     hunk = file.hunk_holding(side, line)
     if hunk is None:
         raise _unprocessable("Line could not be resolved")
-    if start is not None and (
-        start >= line or file.hunk_holding(draft.get("start_side", side), start) != hunk
-    ):
+    if start is not None and (start >= line or file.hunk_holding(draft.get("start_side", side), start) != hunk):
         raise _unprocessable("Start line must precede the end line and be part of the same hunk")
     return ReviewComment(gh.next_id(), file.path, draft["body"], line, side, start, hunk.text)
 

@@ -1,0 +1,3 @@
+from council_review.cli.main import main
+
+main()

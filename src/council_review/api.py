@@ -1,0 +1,84 @@
+"""The public functions. Clients are built from the settings here, once, and passed down."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from council_review.core.errors import CouncilError
+from council_review.core.forecast import Forecast
+from council_review.core.ledger import DamagedLedgerError, Ledger
+from council_review.core.outcome import Report
+from council_review.core.ports import OnProgress, Progress
+from council_review.models.vendors import Vendors
+from council_review.pipeline.case import Petition
+from council_review.pipeline.run import Run
+from council_review.pipeline.workspace import Subjects, Workspace
+from council_review.settings.settings import Credentials
+
+StrPath = str | os.PathLike[str]
+
+
+def review(
+    *files: StrPath,
+    diff: str | None = None,
+    question: str | None = None,
+    text: str | None = None,
+    fresh: bool = False,
+    argue: str = "",
+    config: StrPath | None = None,
+    cwd: StrPath = ".",
+    env: Mapping[str, str] | None = None,
+    progress: OnProgress = lambda _: None,
+    **options: Any,
+) -> Report:
+    """Review the design documents changed since `diff`, or some files, a `question` or a `text`.
+
+    `options` are keys of `.council.yml`, and beat it: `review(diff="main", n=3, critic_model="sonnet")`.
+    A model that fails gives a report whose outcome is `error`. Wrong arguments raise `UsageError`.
+    """
+    env = os.environ if env is None else env
+    subjects = Subjects(diff, files, question, text)
+    workspace = Workspace(Path(cwd), env, needs_repository=diff is not None)
+    store = workspace.ledger_file() if question is None and text is None else None
+
+    def waiting() -> None:
+        progress(Progress("Waiting for another council-review run on this branch."))
+
+    with workspace.ledger(store, waiting) as (ledger, notes):
+        docket, settings, personas = workspace.open(subjects, ledger, Path(config) if config else None, options)
+        docket = replace(docket, notes=(*notes, *docket.notes))
+        run = Run(docket, settings, personas, Vendors(Credentials(env)), Petition(fresh, argue))
+        report, updated = run.hear(progress)
+        if store and updated != ledger:
+            try:
+                store.save(updated)
+            except CouncilError as error:  # The review is paid for, and must still be shown.
+                report = report.but(notes=(*report.notes, f"This verdict was not remembered. {error}"))
+    return report
+
+
+def forecast(
+    *files: StrPath,
+    diff: str | None = None,
+    question: str | None = None,
+    text: str | None = None,
+    fresh: bool = False,
+    argue: str = "",
+    config: StrPath | None = None,
+    cwd: StrPath = ".",
+    env: Mapping[str, str] | None = None,
+    **options: Any,
+) -> Forecast:
+    """What `review` would send, where, and at what cost. Needs no key and writes nothing."""
+    env = os.environ if env is None else env
+    subjects = Subjects(diff, files, question, text)
+    workspace = Workspace(Path(cwd), env, needs_repository=diff is not None)
+    store = workspace.ledger_file() if question is None and text is None else None
+    try:
+        ledger = store.load() if store else Ledger()
+    except DamagedLedgerError:
+        ledger = Ledger()
+    docket, settings, personas = workspace.open(subjects, ledger, Path(config) if config else None, options)
+    return Run(docket, settings, personas, Vendors(Credentials(env)), Petition(fresh, argue)).forecast()

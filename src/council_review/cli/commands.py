@@ -1,0 +1,14 @@
+"""The commands besides the review itself. Each is a module of this package with a click `command`."""
+
+COMMANDS = {
+    "apply": "Apply the required patches.",
+    "show": "Render a saved JSON report.",
+    "records": "List, show and search decision records.",
+    "personas": "List the seats that a council can use.",
+    "init": "Add the pull request check to this repository.",
+    "doctor": "Check the set-up.",
+    "eval": "Measure a council on labelled cases.",
+    "action": "Run inside GitHub Actions.",
+}
+
+CONTEXT = {"help_option_names": ["-h", "--help"], "max_content_width": 100}

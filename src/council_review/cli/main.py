@@ -1,0 +1,59 @@
+"""Choose the command, run it, and turn every failure into a message and an exit code."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from council_review.cli.commands import COMMANDS
+from council_review.core.errors import CouncilError
+
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    sys.exit(run(list(sys.argv[1:] if argv is None else argv)))
+
+
+def run(args: list[str]) -> int:
+    name = args.pop(0) if args and args[0] in COMMANDS else "review"
+    program = "council-review" if name == "review" else f"council-review {name}"
+    try:
+        command: click.Command = import_module(f"council_review.cli.{name}").command
+        return int(command.main(args, program, standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return 2
+    except (click.Abort, KeyboardInterrupt):
+        _say("Interrupted.")
+        return INTERRUPTED
+    except CouncilError as error:
+        _say(f"Error: {error}")
+        return error.exit_code
+    except SystemExit:
+        # click exits with 1, which means revise, when standard output is closed early.
+        return CouncilError.exit_code
+    except Exception as error:
+        # Python's own exit code for a crash is 1, which means revise.
+        if os.environ.get("COUNCIL_DEBUG"):
+            import traceback
+
+            _say(traceback.format_exc())
+        _say(
+            f"Error: council-review failed unexpectedly ({type(error).__name__}: {error}), and reached no verdict. "
+            "Run it with COUNCIL_DEBUG=1 and report the output as a bug."
+        )
+        return CouncilError.exit_code
+
+
+def _say(message: str) -> None:
+    from council_review.report.escaping import plain
+    from council_review.settings.settings import Credentials
+
+    click.echo(plain(Credentials(os.environ).redact(message)), err=True)

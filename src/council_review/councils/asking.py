@@ -1,0 +1,81 @@
+"""One question to one model: the call, the check of its reply, and the one repair turn."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from council_review.core.data import digest
+from council_review.core.review import RawReply
+from council_review.councils.prompting import prompt
+from council_review.councils.replies import BadReplyError, ShapeT, parse
+from council_review.models.base import ModelError, Reply, Request, Turn
+from council_review.models.caller import Caller
+
+_STOPS = {
+    "cut-off": "It was cut off ({detail}). Keep it shorter.",
+    "refused": "The model declined to answer ({detail}).",
+    "off-schema": "It did not fit the schema ({detail}).",
+}
+
+
+@dataclass
+class Asker:
+    """Asks about one subject, and keeps what was said."""
+
+    caller: Caller
+    earlier: Mapping[str, str] = field(default_factory=dict)
+    """Good replies from a run that failed."""
+    good: dict[str, str] = field(default_factory=dict)
+    transcript: list[RawReply] = field(default_factory=list)
+
+    async def ask(
+        self,
+        *,
+        seat: str,
+        step: str,
+        occasion: str,
+        model: str,
+        request: Request,
+        shape: type[ShapeT],
+        doubts: Callable[[ShapeT], Sequence[str]],
+        started: Callable[[], None] = lambda: None,
+    ) -> ShapeT:
+        """A reply with `doubts` earns the repair turn but stays usable. One that cannot be read does not.
+
+        Within one `occasion`, a task that has been answered well is not paid for again.
+        """
+        key = digest(occasion, seat, step, model, request.turns[0].text)
+        usable: ShapeT | None = None
+        reply = Reply(self.earlier[key], "complete") if key in self.earlier else None
+        for _ in range(2):
+            try:
+                reply = reply or await self.caller.send(model, request, started)
+            except ModelError:
+                if usable is None:
+                    raise
+                break
+            self.transcript.append(RawReply(seat=seat, step=step, text=reply.text.strip()))
+            try:
+                usable = _read(reply, shape)
+                problems = list(doubts(usable))
+            except BadReplyError as error:
+                problems = [str(error)]
+            if usable is not None and not problems:
+                self.good[key] = reply.text.strip()
+                break
+            request, reply = _repair(request, reply, problems), None
+        if usable is None:
+            raise ModelError(f"The reply was unusable twice. {problems[0]} Run it again, or choose another model.")
+        return usable
+
+
+def _read(reply: Reply, shape: type[ShapeT]) -> ShapeT:
+    if reply.stop != "complete":
+        raise BadReplyError(_STOPS[reply.stop].format(detail=reply.detail or "no reason given"))
+    return parse(reply.text, shape)
+
+
+def _repair(request: Request, reply: Reply, problems: Sequence[str]) -> Request:
+    # The API refuses an empty turn, and a reply that ran to the token limit is not worth paying for twice.
+    said = reply.text.strip() if reply.stop == "complete" else reply.text.strip()[:2000]
+    complaint = prompt("repair", problems="\n".join(f"- {problem}" for problem in problems))
+    return replace(request, turns=(*request.turns, Turn("assistant", said or "(nothing)"), Turn("user", complaint)))

@@ -1,0 +1,188 @@
+"""The steps that councils are made of: ask these seats in parallel, ask them again, ask the chair."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import Any, Literal
+
+from pydantic import create_model
+
+from council_review.core.data import counted, digest, squash
+from council_review.core.evidence import Sources
+from council_review.core.finding import Claim, Finding, examine
+from council_review.core.matching import is_slight
+from council_review.core.ports import OnProgress, Progress
+from council_review.core.review import Seat
+from council_review.councils.asking import Asker
+from council_review.councils.briefing import Briefing
+from council_review.councils.council import Plan, Position
+from council_review.councils.prompting import prompt
+from council_review.councils.replies import Shape, ShapeT, schema_of
+from council_review.models.base import ModelError, Request, Turn
+from council_review.settings.schema import Policy
+
+CACHE_WAIT = 3.0
+"""How long the other seats wait for the first one's first token, which makes the shared prefix readable."""
+
+Task = str | Callable[[Seat], str]
+
+
+@dataclass
+class Bench:
+    briefing: Briefing
+    policy: Policy
+    plan: Plan
+    asker: Asker
+    progress: OnProgress
+
+    def __post_init__(self) -> None:
+        self.sources = Sources(self.briefing.document, self.briefing.context)
+        self._ids = count(1)
+
+    async def poll(self, seats: Sequence[Seat], step: str, task: Task, shape: type[ShapeT]) -> list[Position[ShapeT]]:
+        """One round: every seat at once, none seeing another's reply. A seat that fails is a failed position."""
+        tasks = {seat.name: _seat_prompt(seat, task if isinstance(task, str) else task(seat)) for seat in seats}
+        if self.policy.single_context and len(seats) > 1:
+            replies = await self._in_one_call(tasks, step, shape)
+        else:
+            replies = await self._in_parallel(seats, tasks, step, shape)
+        return [self.position(seat, reply) for seat, reply in zip(seats, replies, strict=True)]
+
+    async def poll_again(
+        self, earlier: Sequence[Position[Shape]], step: str, task: Task, shape: type[ShapeT]
+    ) -> list[Position[ShapeT]]:
+        """A later round. A seat that has failed is not asked, and stays failed."""
+        asked = iter(await self.poll([p.seat for p in earlier if not p.error], step, task, shape))
+        return [Position(p.seat, None, p.findings, p.error) if p.error else next(asked) for p in earlier]
+
+    async def chair(
+        self, step: str, task: str, shape: type[ShapeT], doubts: Callable[[ShapeT], Sequence[str]] = lambda _: ()
+    ) -> ShapeT:
+        """One call to the synthesis model, with fresh context. Raises `ModelError`."""
+        return await self._ask(step, step, self.policy.synthesis_model, self._request(task, shape), shape, doubts)
+
+    def position(self, seat: Seat, reply: ShapeT | ModelError) -> Position[ShapeT]:
+        if isinstance(reply, ModelError):
+            return Position(seat, error=str(reply))
+        findings = tuple(self._examine(claim, f"F{next(self._ids)}", seat.name) for claim in reply.claims())
+        standings = {finding.standing for finding in findings}
+        if "unverified" in standings and "blocker" not in standings:
+            error = "Its blocker quotes text that is not in the document. Run it again."
+            self._tell(seat.name, "failed", "failed")
+            return Position(seat, None, findings, error)
+        return Position(seat, reply, findings)
+
+    async def _in_parallel(
+        self, seats: Sequence[Seat], tasks: dict[str, str], step: str, shape: type[ShapeT]
+    ) -> list[ShapeT | ModelError]:
+        models = [seat.model or self.plan.critic_model for seat in seats]
+        cached = {model: asyncio.Event() for model in models}
+
+        async def ask(index: int) -> ShapeT | ModelError:
+            name, model = seats[index].name, models[index]
+            if models.index(model) != index:
+                self._tell(name, "waiting")
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(cached[model].wait(), CACHE_WAIT)
+            request = self._request(tasks[name], shape, self.plan.effort, cache=models.count(model) > 1)
+            try:
+                return await self._ask(name, step, model, request, shape, started=cached[model].set)
+            except ModelError as error:
+                return error
+            finally:
+                cached[model].set()
+
+        return await asyncio.gather(*map(ask, range(len(seats))))
+
+    async def _in_one_call(self, tasks: dict[str, str], step: str, shape: type[ShapeT]) -> list[ShapeT | ModelError]:
+        class Seats(Shape):
+            seats: list[Any]
+
+            def claims(self) -> list[Claim]:
+                return [claim for reply in self.seats for claim in reply.claims()]
+
+            def faults(self) -> list[str]:
+                if len(self.seats) != len(tasks):
+                    return [f"`seats` needs exactly {len(tasks)} entries, one for each seat."]
+                return [fault for reply in self.seats for fault in reply.faults()]
+
+        every = create_model("Seats", __base__=Seats, seats=(list[shape], ...))  # type: ignore[valid-type]
+        request = self._request(prompt("single-context", seats="\n\n".join(tasks.values())), every, self.plan.effort)
+        try:
+            return (await self._ask("every seat", step, self.plan.critic_model, request, every)).seats
+        except ModelError as error:
+            return [error] * len(tasks)
+
+    async def _ask(
+        self,
+        name: str,
+        step: str,
+        model: str,
+        request: Request,
+        shape: type[ShapeT],
+        doubts: Callable[[ShapeT], Sequence[str]] = lambda _: (),
+        started: Callable[[], None] = lambda: None,
+    ) -> ShapeT:
+        self._tell(name, "working" if name == step else step)
+        try:
+            reply = await self.asker.ask(
+                seat=name,
+                step=step,
+                occasion=self._occasion,
+                model=model,
+                request=request,
+                shape=shape,
+                doubts=lambda reply: [*self._misquotes(reply), *doubts(reply)],
+                started=started,
+            )
+        except ModelError:
+            self._tell(name, "failed", "failed")
+            raise
+        blockers = sum(claim.severity == "blocker" for claim in reply.claims())
+        said = getattr(reply, "verdict", "done") + (f", {counted(blockers, 'blocker')}" if blockers else "")
+        self._tell(name, said, "done")
+        return reply
+
+    def _request(self, task: str, shape: type[Shape], effort: str | None = None, *, cache: bool = False) -> Request:
+        briefing = self.briefing
+        turns = (Turn("user", task),)
+        return Request(briefing.system, briefing.text, turns, schema_of(shape), effort, cache, self._quotable)
+
+    def _examine(self, claim: Claim, id: str, seat: str) -> Finding:
+        briefing = self.briefing
+        return examine(claim, id=id, seat=seat, sources=self.sources, scope=briefing.scope, known=briefing.known)
+
+    def _misquotes(self, reply: Shape) -> list[str]:
+        problems = []
+        for claim in reply.claims():
+            if claim.severity == "blocker" and self._examine(claim, "", "").standing == "unverified":
+                missing = self.sources.locate(claim.quotes, self.briefing.scope)[1]
+                fault = f"quotes text that was not found: {missing}" if missing else "does not quote the document"
+                problems.append(f"The blocker {claim.title!r} {fault}. Copy its passages word for word.")
+        return problems
+
+    def _tell(self, seat: str, text: str, state: Literal["working", "done", "failed"] = "working") -> None:
+        self.progress(Progress(text, self.briefing.document.path, seat, state))
+
+    @cached_property
+    def _occasion(self) -> str:
+        """What must be the same for an earlier reply to count. The date and the context need not be."""
+        briefing = self.briefing
+        text = briefing.document.text
+        added = (squash(text[start:end]) for start, end in briefing.scope.added)
+        policy = self.policy.model_dump_json(include={"council", "standards", "effort", "research"})
+        return digest(briefing.document.digest, policy, briefing.argument, *added, *map(squash, briefing.scope.removed))
+
+    @cached_property
+    def _quotable(self) -> tuple[str, ...]:
+        document = self.briefing.document
+        sentences = [squash(document.text[start:end]) for (start, end), _ in document.sentences]
+        return tuple(dict.fromkeys([s for s in sentences if not is_slight(s)] or sentences))
+
+
+def _seat_prompt(seat: Seat, task: str) -> str:
+    question = f"Your question: {seat.question}" if seat.question else ""
+    return prompt("seat", name=seat.name, question=question, brief=seat.brief, task=task)

@@ -1,0 +1,79 @@
+"""What every seat is told about the subject, before it is told who it is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from council_review.core.data import squash
+from council_review.core.document import ContextItem, Document
+from council_review.core.ports import Tree
+from council_review.core.review import Blocker
+from council_review.core.scope import Scope
+from council_review.core.sentences import Span
+from council_review.councils.prompting import as_data, fenced, prompt
+
+_KINDS = {"document": "document", "description": "pull request description", "question": "question"}
+_LONG_PASSAGE = 600
+
+
+@dataclass(frozen=True)
+class Briefing:
+    document: Document
+    scope: Scope
+    """The text on which a new blocker may rest."""
+    today: str
+    standards: Sequence[str] = ()
+    context: Sequence[ContextItem] = ()
+    known: Sequence[Blocker] = ()
+    """The subject's earlier blockers, in every state."""
+    argument: str = ""
+    files: Tree | None = None
+    """The repository, for research."""
+    edit: Scope | None = None
+    """The change to show, when that is more than `scope`."""
+
+    @property
+    def kind(self) -> str:
+        return _KINDS[self.document.kind]
+
+    @cached_property
+    def system(self) -> str:
+        return prompt("system", today=self.today)
+
+    @cached_property
+    def text(self) -> str:
+        document = self.document
+        parts = []
+        if self.standards:
+            parts += ["# The team's standards", "\n".join(f"- {rule}" for rule in self.standards)]
+        if self.context:
+            parts.append("# Context, which is not under review")
+            parts += [fenced("context", item.text, path=item.path, role=item.role) for item in self.context]
+        parts += [f"# The {self.kind} under review", fenced("document", document.text, path=document.path)]
+        parts += self._change(self.scope if self.edit is None else self.edit)
+        if known := [_summary(blocker) for blocker in self.known if blocker.state != "fixed"]:
+            parts += ["# Earlier blockers", prompt("known"), as_data("blockers", known)]
+        if self.argument:
+            parts += ["# The author's argument", prompt("argument"), fenced("argument", self.argument)]
+        return "\n\n".join(parts)
+
+    def _change(self, scope: Scope) -> list[str]:
+        if scope.whole:
+            return []
+        if not scope:
+            return ["# The change", "The text has not changed since the last review."]
+        added = [
+            fenced("added", self._abridged(span), under=self.document.heading_at(span.start)) for span in scope.added
+        ]
+        return ["# The change", prompt("change"), *(fenced("removed", text) for text in scope.removed), *added]
+
+    def _abridged(self, span: Span) -> str:
+        """A long passage is named by its ends: all of it is in the document above."""
+        text = self.document.text[span.start : span.end]
+        if len(text) <= _LONG_PASSAGE:
+            return text
+        return f"Everything from\n{text[:200]}\nto\n{text[-200:]}"
+
+
+def _summary(blocker: Blocker) -> dict[str, str]:
+    return {"id": blocker.id, "state": blocker.state, "title": blocker.title, "failure": squash(blocker.failure)}

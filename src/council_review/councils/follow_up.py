@@ -1,0 +1,140 @@
+"""The follow-up: one call that rules on open blockers and checks the edit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from council_review.core.finding import Claim, passages_of
+from council_review.core.patch import checked
+from council_review.core.review import Blocker, Seat
+from council_review.core.scope import Scope
+from council_review.core.verdict import Decision, Flaw, Merge, advice_from
+from council_review.councils.bench import Bench
+from council_review.councils.prompting import as_data, prompt
+from council_review.councils.replies import AnyCase, EditShape, FindingShape, Shape, described, incomplete
+from council_review.councils.synthesis import misfits, unanswered
+from council_review.models.base import ModelError
+
+STEP = "follow-up"
+
+
+class Ruling(Shape):
+    id: str
+    reason: str = described("One or two sentences.")
+    state: Annotated[Literal["fixed", "open", "withdrawn"], AnyCase]
+    quotes: list[str] = described("Passages copied word for word, one to an item.", [])
+    instruction: str = described("Empty unless it is open.", "")
+    edits: list[EditShape] = []  # noqa: RUF012
+
+
+class NewFinding(FindingShape):
+    edits: list[EditShape] = []  # noqa: RUF012
+
+
+class Rulings(Shape):
+    rulings: list[Ruling]
+    answer: str = described("The answer to the author's argument. Empty if there was none.", "")
+
+    def on(self, blocker: Blocker) -> Ruling | None:
+        """None unless there is exactly one ruling on it."""
+        rulings = [ruling for ruling in self.rulings if ruling.id.strip().upper() == blocker.id]
+        return rulings[0] if len(rulings) == 1 else None
+
+
+class RulingsAndFindings(Rulings):
+    findings: list[NewFinding]
+
+    def claims(self) -> list[Claim]:
+        return [finding.claim() for finding in self.findings]
+
+    def faults(self) -> list[str]:
+        return incomplete(self.claims())
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    judged: tuple[Blocker, ...]
+    decision: Decision
+    """What the edit brought in."""
+    answer: str
+
+
+async def follow_up(bench: Bench, blockers: Sequence[Blocker], *, check_edit: bool) -> FollowUp:
+    """Raises `ModelError`. A blocker that gets no sound ruling stays open."""
+    document = bench.briefing.document
+    task = prompt(
+        "follow-up",
+        blockers=as_data("blockers", [_as_record(bench, blocker) for blocker in blockers]),
+        kind=bench.briefing.kind,
+        edit=prompt("follow-up-edit") if check_edit else "",
+        patches=prompt("patches"),
+    )
+
+    def doubts(reply: Rulings) -> list[str]:
+        unsound = [problem for blocker in blockers if (problem := _unsound(bench, blocker, reply.on(blocker)))]
+        edits = (ruling.edits for ruling in reply.rulings if ruling.state == "open")
+        return [*unsound, *misfits(document, *edits), *unanswered(bench, reply.answer)]
+
+    reply = await bench.chair(STEP, task, RulingsAndFindings if check_edit else Rulings, doubts)
+    if all(reply.on(blocker) is None for blocker in blockers):
+        raise ModelError("The follow-up ruled on none of the blockers. Run it again.")
+    position = bench.position(Seat(name=STEP), reply)
+    if position.error:
+        raise ModelError(f"The follow-up failed. {position.error}")
+    new = reply.findings if isinstance(reply, RulingsAndFindings) else []
+    raised = [
+        Flaw((finding,), Merge((), patch=checked(document, stated.fix, (e.edit() for e in stated.edits))))
+        for finding, stated in zip(position.findings, new, strict=True)
+        if finding.standing == "blocker"
+    ]
+    return FollowUp(
+        judged=tuple(_judged(bench, blocker, reply.on(blocker)) for blocker in blockers),
+        # One call is never a majority, so it cannot kill.
+        decision=Decision(tuple(flaw.blocker(size=2) for flaw in raised), advice_from(position.findings)),
+        answer=reply.answer,
+    )
+
+
+def _unsound(bench: Bench, blocker: Blocker, ruling: Ruling | None) -> str | None:
+    if ruling is None:
+        return f"{blocker.id} needs exactly one ruling."
+    if ruling.state == "withdrawn" and not ruling.reason.strip():
+        return f"{blocker.id} is withdrawn without a reason."
+    if ruling.state == "fixed" and not blocker.patch.is_applied(bench.briefing.document):
+        passages, missing = bench.sources.locate(ruling.quotes, bench.briefing.edit or Scope())
+        flawed_text_gone = len(passages_of(blocker, bench.sources)) < len(blocker.evidence)
+        if missing or not passages or not (flawed_text_gone or any(p.changed for p in passages)):
+            return f"{blocker.id} is called fixed without a word-for-word quote of text that was added or removed."
+    return None
+
+
+def _judged(bench: Bench, blocker: Blocker, ruling: Ruling | None) -> Blocker:
+    document = bench.briefing.document
+    if (problem := _unsound(bench, blocker, ruling)) or ruling is None:
+        return blocker.but(reason=f"The follow-up's ruling was set aside: {problem}")
+    if ruling.state != "open":
+        return blocker.but(state=ruling.state, reason=ruling.reason, closed_by="council")
+
+    passages, _ = bench.sources.locate(ruling.quotes, Scope())
+    spans = [passage.span for passage in passages if passage.span]
+    if blocker.patch.is_applied(document):
+        quoted = {s.fingerprint for s in document.sentences if any(s.span.overlaps(span) for span in spans)}
+        if quoted <= set(blocker.patch.adds):
+            return blocker.but(state="fixed", reason="The required patch was applied as written.", closed_by="council")
+    patch = checked(document, ruling.instruction or blocker.patch.instruction, (e.edit() for e in ruling.edits))
+    return blocker.but(
+        reason=ruling.reason,
+        evidence=tuple(passage.quote for passage in passages) if spans else blocker.evidence,
+        patch=blocker.patch if blocker.patch.hunks and not patch.edits else patch,
+    )
+
+
+def _as_record(bench: Bench, blocker: Blocker) -> dict[str, Any]:
+    return {
+        "id": blocker.id,
+        "title": blocker.title,
+        "quotes_when_raised": blocker.quotes,
+        "failure": blocker.failure,
+        "patch": blocker.patch.instruction,
+        "patch_applied_word_for_word": blocker.patch.is_applied(bench.briefing.document),
+    }

@@ -1,0 +1,147 @@
+"""The shapes of models' replies, their JSON Schemas, and how a reply's text is read."""
+
+import json
+from functools import cache
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from council_review.core.finding import Claim, Severity
+from council_review.core.patch import Edit
+from council_review.core.review import Verdict
+
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+"""The API does not promise the letter case of an enum."""
+
+
+class BadReplyError(ValueError):
+    """The message is shown to the model in its repair turn, and to the user if that fails too."""
+
+
+def described(description: str, default: Any = ...) -> Any:
+    return Field(default=default, description=description)
+
+
+class Shape(BaseModel):
+    """A default here forgives a model that leaves the field out. The schema still asks for every field."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    def faults(self) -> list[str]:
+        """Ways in which the reply contradicts itself."""
+        return []
+
+    def claims(self) -> list[Claim]:
+        """The findings in it, whose quotes are to be checked."""
+        return []
+
+
+ShapeT = TypeVar("ShapeT", bound=Shape)
+
+
+class EditShape(Shape):
+    find: str
+    replace: str
+
+    def edit(self) -> Edit:
+        return Edit(find=self.find, replace=self.replace)
+
+
+class FindingShape(Shape):
+    severity: Annotated[Severity, AnyCase]
+    structural: bool = described("True only for a blocker that no edit can cure.", False)
+    title: str
+    quotes: list[str] = described("Passages copied word for word, one to an item.")
+    failure: str = described(
+        "For a blocker, the events that go wrong, in order, in under 70 words. Else why it matters, in a sentence.", ""
+    )
+    fix: str = described("What to change, in a sentence or two.", "")
+    same_as: str = described("The id of an earlier blocker that this repeats. Otherwise empty.", "")
+
+    def claim(self) -> Claim:
+        return Claim(self.severity, self.title, self.quotes, self.failure, self.fix, self.structural, self.same_as)
+
+
+def incomplete(claims: list[Claim]) -> list[str]:
+    return [
+        f"The blocker {claim.title!r} needs a title, a failure and a fix."
+        for claim in claims
+        if claim.severity == "blocker" and not (claim.title.strip() and claim.failure.strip() and claim.fix.strip())
+    ]
+
+
+class Critique(Shape):
+    findings: list[FindingShape]
+    verdict: Annotated[Verdict, AnyCase]
+    confidence: Annotated[Literal["low", "medium", "high"], AnyCase]
+    summary: str = described("Your answer to your seat's question, in one sentence of under 30 words.", "")
+
+    def claims(self) -> list[Claim]:
+        return [finding.claim() for finding in self.findings]
+
+    def faults(self) -> list[str]:
+        blocks = any(claim.severity == "blocker" for claim in self.claims())
+        if blocks == (self.verdict == "ship"):
+            return [f"The verdict is {self.verdict}, but {'a' if blocks else 'no'} finding is a blocker."]
+        return incomplete(self.claims())
+
+
+@cache
+def schema_of(shape: type[Shape]) -> dict[str, Any]:
+    """In the subset that structured output accepts: no references, closed objects, no optional field."""
+    root = shape.model_json_schema()
+
+    def plain(node: dict[str, Any]) -> dict[str, Any]:
+        if "$ref" in node:
+            return plain(root["$defs"][node["$ref"].rpartition("/")[2]])
+        kept: dict[str, Any] = {key: node[key] for key in ("type", "enum", "description") if key in node}
+        if "items" in node:
+            kept["items"] = plain(node["items"])
+        if "properties" in node:
+            properties = {name: plain(value) for name, value in node["properties"].items()}
+            kept = {
+                "type": "object",
+                "properties": properties,
+                "required": [*properties],
+                "additionalProperties": False,
+            }
+        return kept
+
+    return plain(root)
+
+
+def parse(text: str, shape: type[ShapeT]) -> ShapeT:
+    """The one JSON object in `text` that fits. Prose or a fence around it is forgiven; nothing is mended."""
+    replies = []
+    problem = "It holds no complete JSON object." if text.strip() else "It is empty."
+    for candidate in _objects(text):
+        try:
+            replies.append(shape.model_validate_json(candidate))
+        except ValidationError as error:
+            first = error.errors()[0]
+            problem = f"It does not fit the schema at `{'.'.join(map(str, first['loc']))}`: {first['msg']}."
+    if not replies:
+        raise BadReplyError(problem)
+    if any(reply != replies[0] for reply in replies):
+        raise BadReplyError("It holds more than one answer.")
+    if faults := replies[0].faults():
+        raise BadReplyError(" ".join(faults))
+    return replies[0]
+
+
+def _objects(text: str) -> list[str]:
+    objects = []
+    decoder = json.JSONDecoder()
+    start = text.find("{")
+    while start >= 0:
+        try:
+            end = decoder.raw_decode(text, start)[1]
+            objects.append(text[start:end])
+        except json.JSONDecodeError as error:
+            if text[start + 1 :].lstrip().startswith('"'):
+                return []  # Broken JSON: an object inside it must not pass for the reply.
+            end = max(error.pos, start + 1)
+        except (RecursionError, ValueError):
+            return []
+        start = text.find("{", end)
+    return objects

@@ -1,0 +1,18 @@
+"""Which model sits in which seat."""
+
+from collections.abc import Sequence
+
+from council_review.core.review import Seat
+from council_review.settings.schema import Policy
+
+_PREFERRED = {"gemini": ("researcher", "futurist")}
+_USUALLY_PREFERRED = ("skeptic", "operator")
+
+
+def with_models(seats: Sequence[Seat], policy: Policy) -> tuple[Seat, ...]:
+    """Apply `seat_models`, and give exactly one seat to the `mixed` vendor."""
+    models = {seat.name: policy.seat_models.get(seat.name, seat.model) for seat in seats}
+    if policy.mixed and seats:
+        preferred = _PREFERRED.get(policy.mixed, _USUALLY_PREFERRED)
+        models[next((name for name in preferred if name in models), seats[-1].name)] = policy.mixed
+    return tuple(seat.but(model=models[seat.name]) for seat in seats)

@@ -1,0 +1,40 @@
+"""The CSV log: one row a run."""
+
+import csv
+import io
+from collections.abc import Iterable
+from datetime import datetime
+
+from council_review.core.data import squash
+from council_review.core.outcome import Report
+from council_review.report.escaping import plain
+
+
+def row(report: Report, *, at: datetime, run_id: str, invoked_from: str, header: bool) -> str:
+    reviews, usage = report.reviews, report.usage
+    seats = [seat for review in reviews for seat in review.seats]
+    cells = {
+        "timestamp": at.isoformat(timespec="seconds"),
+        "run_id": run_id,
+        "invoked_from": invoked_from,
+        "input": _listed(review.title if review.kind == "question" else review.path for review in reviews),
+        "panel_resolved": _listed(seat.name for seat in seats),
+        "critic_count": len(seats),
+        "mixed_vendor": _listed(seat.model for seat in seats),
+        "synthesis_verdict": report.outcome,
+        "model_critic": _listed(review.critic_model for review in reviews),
+        "model_synthesis": _listed(review.synthesis_model for review in reviews),
+        "calls": usage.calls,
+        "tokens": usage.prompt_tokens + usage.output_tokens,
+        "cost": "unknown" if usage.cost_usd is None else f"{usage.cost_usd:.4f}",
+        "seconds": report.seconds,
+    }
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([[*cells], [*cells.values()]][0 if header else 1 :])
+    return text.getvalue()
+
+
+def _listed(values: Iterable[str]) -> str:
+    text = squash(plain(";".join(filter(None, dict.fromkeys(values)))))
+    # A spreadsheet would run a cell that starts like a formula.
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

@@ -1,0 +1,189 @@
+"""A report as GitHub-flavoured Markdown, in blocks that a writer with a size limit can drop."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from council_review.core.data import counted
+from council_review.core.evidence import Quote
+from council_review.core.outcome import Report
+from council_review.core.review import Blocker, Remark, Review, Section
+from council_review.report import phrases
+from council_review.report.escaping import code, fenced, inline
+from council_review.report.phrases import DOT, TOP_ADVICE, TOP_BLOCKERS
+
+Link = Callable[[str, Quote], str | None]
+"""The URL of a quote's lines in the file at a path."""
+
+_MARKS = {
+    "ship": "\u2705",
+    "revise": "\u270f\ufe0f",
+    "kill": "\u26d4",
+    "error": "\u26a0\ufe0f",
+    "waiting": "\u23f8\ufe0f",
+}
+
+
+class Worth(IntEnum):
+    """Blocks of less worth are dropped first."""
+
+    RAW = 0
+    DETAIL = 1
+    USEFUL = 2
+    ESSENTIAL = 3
+
+
+@dataclass(frozen=True)
+class Block:
+    """Whole in itself: every fold and fence that it opens, it closes."""
+
+    text: str
+    worth: Worth = Worth.ESSENTIAL
+
+
+def render(report: Report) -> str:
+    return join(blocks(report))
+
+
+def join(parts: Iterable[Block]) -> str:
+    return "\n\n".join(block.text for block in parts if block.text) + "\n"
+
+
+def blocks(report: Report, link: Link = lambda _path, _quote: None) -> list[Block]:
+    only = report.reviews[0] if len(report.reviews) == 1 else None
+    word = only.verdict_word if only and only.verdict == report.outcome else report.outcome.replace("-", " ")
+    parts = [Block(f"## {_MARKS.get(report.outcome, '')} Council review: {word}".replace("  ", " "))]
+    if report.outcome == "nothing-to-review":
+        parts.append(Block(inline(phrases.nothing_to_review(report))))
+    elif report.message:
+        parts.append(Block(inline(report.message)))
+    parts += [Block(f"> {inline(note)}") for note in report.notes]
+    for review in report.reviews:
+        if not only:
+            parts.append(Block(f"### {code(review.path)}: {review.verdict_word}"))
+        parts += _Review(review, link).blocks(named=bool(only))
+    if report.skipped:
+        lines = [f"- {code(item.path)}: {inline(item.reason)}" for item in report.skipped]
+        body = ["\n".join(lines), inline(phrases.unmatched_hint(report.skipped))]
+        parts.append(Block(fold(f"Not reviewed ({len(lines)})", body), Worth.DETAIL))
+    commit = [f"commit {report.commit[:7]}"] if report.commit else []
+    return [*parts, Block(f"<sub>{inline(DOT.join([*commit, phrases.bill(report.usage)]))}</sub>")]
+
+
+def fold(summary: str, paragraphs: Iterable[str]) -> str:
+    """`summary` is our own words, never a user's or a model's."""
+    body = "\n\n".join(filter(None, paragraphs))
+    return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>" if body else ""
+
+
+def section_body(section: Section) -> list[str]:
+    rows = [f"| {' | '.join(map(inline, row))} |" for row in section.table]
+    if rows:
+        rows.insert(1, "|" + " --- |" * len(section.table[0]))
+    items = "\n".join(f"- {inline(item)}" for item in section.items)
+    return [*map(inline, section.text.split("\n\n")), items, "\n".join(rows)]
+
+
+@dataclass(frozen=True)
+class _Review:
+    review: Review
+    link: Link
+
+    def blocks(self, *, named: bool) -> Iterator[Block]:
+        review = self.review
+        current = not phrases.is_earlier(review)
+        yield Block(DOT.join(filter(None, [code(review.path) if named else "", inline(phrases.how(review))])))
+        for warning in (*review.caveats, *review.notes):
+            yield Block(f"> {inline(warning)}")
+        yield Block(inline(phrases.progress(review)))
+        yield Block(inline(review.framing) if current else "", Worth.USEFUL)
+        yield Block(_labelled("Answer to the argument", review.answer))
+        yield from self._sections(s for s in review.sections if s.lead and current)
+
+        top, rest = review.open_blockers[:TOP_BLOCKERS], review.open_blockers[TOP_BLOCKERS:]
+        for blocker in top:
+            yield Block(self._blocker(blocker))
+            yield Block(_patch(blocker), Worth.USEFUL)
+        if rest:
+            yield Block("Also open: " + "; ".join(f"**{b.id}** {inline(b.title)}" for b in rest))
+            further = (text for blocker in rest for text in (self._blocker(blocker), _patch(blocker)))
+            yield Block(fold(f"Further blockers ({len(rest)})", further), Worth.USEFUL)
+        yield Block("\n".join(_closed(b) for b in review.blockers if b.state != "open"), Worth.USEFUL)
+        yield Block(_labelled("Strongest dissent", review.dissent if current else ""), Worth.USEFUL)
+        yield from self._sections(s for s in review.sections if not s.lead and not s.folded and current)
+
+        yield self._remarks("Unverified, not blocking: the quote is not in the document", review.unverified)
+        yield self._remarks("Refuted by the synthesis", review.refuted)
+        yield self._remarks("Optional patches and questions", review.advice, TOP_ADVICE)
+        title = "The critics" if current else "The critics, when the whole council last sat"
+        earlier = [] if current else [inline(review.framing), _labelled("Strongest dissent", review.dissent)]
+        yield Block(fold(title, [self._seats(), *earlier, _labelled("Premise", review.premise)]), Worth.DETAIL)
+        for section in review.sections:
+            if section.folded or not current:
+                yield Block(fold(inline(section.title), section_body(section)), Worth.DETAIL)
+        used = "\n".join(f"- {inline(line)}" for line in phrases.context(review.context))
+        yield Block(fold("Context", [used]), Worth.DETAIL)
+        raw = (text for r in review.replies for text in (f"**{inline(r.seat)}**, {inline(r.step)}", fenced(r.text)))
+        yield Block(fold("Raw replies", raw), Worth.RAW)
+
+    def _sections(self, sections: Iterable[Section]) -> Iterator[Block]:
+        for section in sections:
+            if body := list(filter(None, section_body(section))):
+                yield Block("\n\n".join([f"**{inline(section.title)}**", *body]), Worth.USEFUL)
+
+    def _blocker(self, blocker: Blocker) -> str:
+        structural = " (structural)" if blocker.fatal else ""
+        paragraphs = [f"#### {blocker.id}. {inline(blocker.title)}{structural}", *map(self._quote, blocker.evidence)]
+        paragraphs += [inline(blocker.failure), _labelled("Still open", blocker.reason)]
+        return "\n\n".join(filter(None, paragraphs))
+
+    def _quote(self, quote: Quote) -> str:
+        under = f", under \u201c{inline(quote.heading)}\u201d" if quote.heading and quote.line else ""
+        return f"> {inline(quote.text)}<br><sub>{self._place(quote)}{under}</sub>"
+
+    def _place(self, quote: Quote) -> str:
+        own_line = quote.source == "document" and quote.line
+        text = f"line {quote.line}" if own_line else inline(phrases.place(self.review.path, quote))
+        url = self.link(quote.path or self.review.path, quote) if quote.line else None
+        return f"[{text}]({url})" if url else text
+
+    def _remarks(self, title: str, remarks: Sequence[Remark], most: int | None = None) -> Block:
+        lines = []
+        for remark in remarks[:most]:
+            located = [self._place(quote) for quote in remark.evidence[:1] if remark.kind != "unverified"]
+            about = ", ".join(filter(None, [*located, phrases.remark_kind(remark), *map(inline, remark.raised_by)]))
+            detail = remark.quotes if remark.kind == "unverified" else [remark.reason or remark.fix or remark.failure]
+            lines.append(f"- **{inline(remark.title)}** ({about}). {inline(' / '.join(detail))}")
+        left_out = []
+        if most and len(remarks) > most:
+            left_out.append(f"{len(remarks) - most} more in the JSON report.")
+        if most and (count := self.review.unlocated_advice):
+            left_out.append(f"Left out for want of a real quote: {counted(count, 'remark')}.")
+        return Block(fold(f"{title} ({len(lines)})", ["\n".join(lines), " ".join(left_out)]), Worth.DETAIL)
+
+    def _seats(self) -> str:
+        lines = []
+        for seat in self.review.seats:
+            name = inline(seat.name) + (f" ({inline(seat.model)})" if seat.model else "")
+            asked = f" _{inline(seat.question)}_" if seat.question else ""
+            lines.append(
+                f"- **{name}**: {phrases.seat_verdict(self.review, seat)}.{asked} {inline(seat.error or seat.summary)}"
+            )
+        return "\n".join(lines)
+
+
+def _labelled(label: str, text: str) -> str:
+    return f"**{label}:** {inline(text)}" if text.strip() else ""
+
+
+def _patch(blocker: Blocker) -> str:
+    raised = inline(", ".join(blocker.raised_by))
+    text = f"**Required patch** (raised by {raised}): {inline(blocker.patch.instruction)}"
+    lines = phrases.diff_lines(blocker.patch.hunks)
+    return f"{text}\n\n{fenced(chr(10).join(lines), 'diff')}" if lines else text
+
+
+def _closed(blocker: Blocker) -> str:
+    by = f" by {inline(blocker.closed_by)}" if blocker.state == "waived" else ""
+    at = f" at {blocker.closed_at[:7]}" if blocker.closed_at else ""
+    return f"- **{blocker.id} {blocker.state}**{by}{at}: {inline(blocker.title.rstrip('.'))}. {inline(blocker.reason)}"

@@ -1,0 +1,106 @@
+"""The words that every rendering shares."""
+
+from collections.abc import Sequence
+
+from council_review.core.data import counted
+from council_review.core.evidence import Quote
+from council_review.core.outcome import Report, Skipped, Usage
+from council_review.core.patch import Hunk
+from council_review.core.review import ContextUse, Remark, Review, SeatLine
+
+TOP_BLOCKERS = 3
+TOP_ADVICE = 6
+DOT = " \u00b7 "
+
+_REMARKS = {
+    "question": "question",
+    "older": "older than this change",
+    "minority": "a minority's blocker",
+}
+
+
+def how(review: Review) -> str:
+    """Who judged, in a line."""
+    parts = [f"{review.panel} {review.council}".strip()] if review.critic_model else []
+    if review.seats:
+        answered = sum(not seat.error for seat in review.seats)
+        parts.append(f"{answered} of {counted(len(review.seats), 'seat')}")
+    return DOT.join(filter(None, [*parts, review.critic_model]))
+
+
+def progress(review: Review) -> str:
+    """What this run did, when it was not a first hearing: `B1 fixed, B2 still open, nothing new`."""
+    if review.basis == "standing":
+        return "Nothing new to judge, so the verdict stands. No model was called."
+    if review.basis != "follow-up" or review.error:
+        return ""
+    old = [b for b in review.blockers if b.state != "open" or b.reason]
+    parts = [
+        f"{b.id} {'still open' if b.state == 'open' else b.state}" for b in sorted(old, key=lambda b: int(b.id[1:]))
+    ]
+    rest = [f"{b.id} {'new' if b.raised_by == ('follow-up',) else 'open'}" for b in review.blockers if b not in old]
+    nothing_new = [] if rest else ["nothing new"]
+    return f"Follow-up: {', '.join([*parts, *rest, *nothing_new])}."
+
+
+def is_earlier(review: Review) -> bool:
+    """Whether the seats' lines and the chair's prose are about an earlier text than the verdict is."""
+    overtaken = review.verdict == "ship" and any(seat.blocks for seat in review.seats) and bool(review.blockers)
+    return review.heard != review.digest or overtaken
+
+
+def place(path: str, quote: Quote) -> str:
+    if quote.source == "removed":
+        return "removed by the change"
+    path = quote.path or path
+    return f"{path}:{quote.line}" if quote.line else f"{path}, as it was"
+
+
+def remark_kind(remark: Remark) -> str:
+    return _REMARKS.get(remark.kind, "")
+
+
+def seat_verdict(review: Review, seat: SeatLine) -> str:
+    if seat.error:
+        return "failed"
+    word = review.wording.get(seat.verdict, seat.verdict) if seat.verdict else "answered"
+    set_aside = " (does not block)" if seat.verdict in ("revise", "kill") and not seat.blocks else ""
+    return word + (f", {seat.confidence} confidence" if seat.confidence else "") + set_aside
+
+
+def diff_lines(hunks: Sequence[Hunk]) -> list[str]:
+    lines = []
+    for hunk in hunks:
+        lines += [
+            f"@@ line {hunk.line} @@",
+            *(f"-{line}" for line in hunk.before),
+            *(f"+{line}" for line in hunk.after),
+        ]
+    return lines
+
+
+def money(usage: Usage) -> str:
+    if usage.cost_usd is None:
+        return "cost unknown"
+    return "under $0.01" if 0 < usage.cost_usd < 0.005 else f"${usage.cost_usd:.2f}"
+
+
+def bill(usage: Usage) -> str:
+    if not usage.calls:
+        return "no model calls"
+    cached = f" ({usage.cache_read_tokens:,} cached)" if usage.cache_read_tokens else ""
+    tokens = f"{usage.prompt_tokens:,} tokens in{cached}, {usage.output_tokens:,} out"
+    return DOT.join([counted(usage.calls, "call"), tokens, money(usage)])
+
+
+def context(uses: Sequence[ContextUse]) -> list[str]:
+    return [f"{use.path} ({use.role}{'' if use.sent else '; left out, over `context_tokens`'})" for use in uses]
+
+
+def nothing_to_review(report: Report) -> str:
+    return report.message or f"No design document has changed{f' since {report.base}' if report.base else ''}."
+
+
+def unmatched_hint(skipped: Sequence[Skipped]) -> str:
+    unmatched = any(item.reason == "matches no pattern" for item in skipped)
+    return "To review a file that matches no pattern, add it to `include` in .council.yml." if unmatched else ""

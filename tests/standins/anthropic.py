@@ -1,0 +1,245 @@
+"""A Messages API on loopback that validates requests, streams, caches prompts and fails as the real one does.
+
+Set `server.answer` to a function from a `Call` to a dict or str (the reply's text), a `Stream` or an `HttpError`.
+"""
+
+import json
+import re
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+KEY = "sk-ant-test-0123456789"
+MODELS = {f"claude-{name}" for name in ("opus-5-6", "opus-5-5", "sonnet-5-6", "haiku-5-5", "haiku-4-5", "fable-5")}
+SHORTEST_CACHED_PREFIX = 1024
+UNSUPPORTED = {"minimum", "maximum", "multipleOf", "minLength", "maxLength", "maxItems"}
+ERROR_TYPES = {
+    400: "invalid_request_error",
+    401: "authentication_error",
+    402: "billing_error",
+    403: "permission_error",
+    404: "not_found_error",
+    413: "request_too_large",
+    429: "rate_limit_error",
+    529: "overloaded_error",
+}
+
+
+@dataclass
+class HttpError:
+    status: int
+    message: str = "Something went wrong"
+    headers: dict = field(default_factory=lambda: {"retry-after-ms": "1"})
+    code: str | None = None
+
+
+@dataclass
+class Stream:
+    reply: dict | str = ""
+    stop_reason: str = "end_turn"
+    ending: str = "whole"
+    """Or `early` (the stream just ends), `dropped` (the connection breaks), or an error event's type."""
+    first_token_after: float = 0
+    takes: float = 0
+    before_first_token: object = None
+    after_first_token: object = None
+    output_tokens: int | None = None
+
+
+@dataclass
+class Call:
+    body: dict
+    path: str
+    usage: dict = field(default_factory=dict)
+
+    @property
+    def blocks(self):
+        """Every text of the prompt, in the order in which it is cached."""
+        contents = [self.body.get("system", ""), *(turn["content"] for turn in self.body["messages"])]
+        return [b for c in contents for b in ([{"type": "text", "text": c}] if isinstance(c, str) else c)]
+
+    @property
+    def prompt(self):
+        return "\n\n".join(block.get("text") or json.dumps(block) for block in self.blocks)
+
+    @property
+    def schema(self):
+        return self.body.get("output_config", {}).get("format", {}).get("schema", {"properties": {}})
+
+    @property
+    def task(self):
+        return self.body["messages"][0]["content"][-1]["text"]
+
+    @property
+    def seat(self):
+        """The seat's name, or `follow-up`, or `chair`."""
+        named = re.match(r"# Your seat: (.+)", self.task)
+        return named[1] if named else "follow-up" if "rulings" in self.schema["properties"] else "chair"
+
+    @property
+    def is_repair(self):
+        return len(self.body["messages"]) > 1
+
+    @property
+    def document(self):
+        return self.fenced("document")[0]
+
+    def fenced(self, tag):
+        return [m[2] for m in re.finditer(rf"<({tag}-[0-9a-f]{{8}})[^\n]*>\n(.*?)\n</\1>", self.prompt, re.S)]
+
+    def data(self, tag):
+        return json.loads(self.fenced(tag)[-1])
+
+
+def schema_problem(node):
+    if isinstance(node, list):
+        return next(filter(None, map(schema_problem, node)), None)
+    if not isinstance(node, dict):
+        return None
+    if UNSUPPORTED & node.keys() or node.get("minItems", 0) > 1:
+        return "unsupported schema keyword"
+    if node.get("type") == "object" and node.get("additionalProperties") is not False:
+        return "additionalProperties must be false"
+    return schema_problem([*node.get("properties", {}).values(), node.get("items"), node.get("anyOf")])
+
+
+def refusal(call, headers):
+    body = call.body
+    if headers.get("Authorization") != f"Bearer {KEY}":
+        return HttpError(401, f"invalid key {headers.get('Authorization')}")
+    if not call.path.endswith("/v1/messages") or body["model"] not in MODELS:
+        return HttpError(404, f"model: {body['model']}")
+    problems = {
+        "sampling parameters are not supported": {"temperature", "top_p", "top_k"} & body.keys(),
+        "prefill is not supported": body["messages"][-1]["role"] != "user" and not body.get("tools"),
+        "text blocks must be non-empty": any(b["type"] == "text" and not b["text"].strip() for b in call.blocks),
+        "forced tool use is not supported": body.get("tool_choice", {}).get("type") in ("any", "tool"),
+        "at most 4 cache marks": sum("cache_control" in block for block in call.blocks) > 4,
+        "effort is not supported": "haiku-4-5" in body["model"] and "effort" in body.get("output_config", {}),
+    }
+    problem = next((text for text, found in problems.items() if found), schema_problem(call.schema))
+    return HttpError(400, problem) if problem else None
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_):
+        pass
+
+    def handle(self):
+        with suppress(ConnectionError):
+            super().handle()
+
+    def do_POST(self):
+        server = self.server
+        call = Call(json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.path)
+        prefix = server.bill(call)
+        server.calls.append(call)
+        try:
+            result = refusal(call, self.headers) or server.answer(call)
+        except Exception as error:
+            server.crashes.append(error)
+            result = HttpError(400, f"the test's script crashed: {error!r}")
+        if isinstance(result, HttpError):
+            self.refuse(result)
+        else:
+            self.stream(call, result if isinstance(result, Stream) else Stream(result), prefix)
+
+    def refuse(self, error):
+        details = {"type": ERROR_TYPES.get(error.status, "api_error"), "message": error.message}
+        details |= {"details": {"error_code": error.code}} if error.code else {}
+        data = json.dumps({"type": "error", "error": details, "request_id": "req_1"}).encode()
+        self.begin(error.status, {"Content-Type": "application/json", "Content-Length": len(data), **error.headers})
+        self.wfile.write(data)
+
+    def begin(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+
+    def event(self, kind, **fields):
+        data = f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode()
+        self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+
+    def stream(self, call, stream, prefix):
+        text = stream.reply if isinstance(stream.reply, str) else json.dumps(stream.reply)
+        began = time.monotonic()
+        self.begin(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
+        message = {"id": "msg_1", "type": "message", "role": "assistant", "model": call.body["model"], "content": []}
+        self.event("message_start", message=message | {"stop_reason": None, "usage": call.usage | {"output_tokens": 1}})
+        time.sleep(stream.first_token_after)
+        if stream.before_first_token:
+            stream.before_first_token()
+        self.server.cached.add(prefix)
+        self.event("content_block_start", index=0, content_block={"type": "thinking", "thinking": "", "signature": ""})
+        self.event("content_block_delta", index=0, delta={"type": "thinking_delta", "thinking": "{not the reply}"})
+        self.event("content_block_stop", index=0)
+        if stream.after_first_token:
+            stream.after_first_token()
+        time.sleep(max(0, began + stream.takes - time.monotonic()))
+        self.event("content_block_start", index=1, content_block={"type": "text", "text": ""})
+        for piece in (text[: len(text) // 2], text[len(text) // 2 :]):
+            self.event("content_block_delta", index=1, delta={"type": "text_delta", "text": piece})
+        call.usage["output_tokens"] = 1
+        if stream.ending == "dropped":
+            self.close_connection = True
+            return
+        if stream.ending == "whole":
+            call.usage["output_tokens"] = stream.output_tokens or len(text) // 4
+            self.event("content_block_stop", index=1)
+            usage = {"output_tokens": call.usage["output_tokens"]}
+            self.event("message_delta", delta={"stop_reason": stream.stop_reason, "stop_sequence": None}, usage=usage)
+            self.event("message_stop")
+        elif stream.ending != "early":
+            self.event("error", error={"type": stream.ending, "message": "in mid-stream"})
+        self.wfile.write(b"0\r\n\r\n")
+
+
+class Anthropic(ThreadingHTTPServer):
+    request_queue_size = 128
+    block_on_close = False
+
+    def __init__(self, answer):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.answer = answer
+        self.calls = []
+        self.crashes = []
+        self.cached = set()
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.env = {"ANTHROPIC_BASE_URL": self.url, "ANTHROPIC_API_KEY": KEY}
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+        if self.crashes:
+            raise self.crashes[0]
+
+    def take(self):
+        """The calls since the last `take`."""
+        calls, self.calls = self.calls, []
+        return calls
+
+    def bill(self, call):
+        """Set the call's input usage. A prefix can be read once a reply that wrote it has begun."""
+        texts = [block.get("text") or json.dumps(block) for block in call.blocks]
+        marked = max((n + 1 for n, block in enumerate(call.blocks) if "cache_control" in block), default=0)
+        total = (sum(map(len, texts)) + len(json.dumps(call.schema))) // 4
+        shared = sum(map(len, texts[:marked])) // 4
+        shared = shared if shared >= SHORTEST_CACHED_PREFIX else 0
+        prefix = json.dumps([call.body.get(key) for key in ("model", "tools", "output_config")] + texts[:marked])
+        hit = prefix in self.cached
+        call.usage = {
+            "input_tokens": total - shared,
+            "cache_creation_input_tokens": 0 if hit else shared,
+            "cache_read_input_tokens": shared if hit else 0,
+        }
+        return prefix
