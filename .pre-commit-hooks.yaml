@@ -1,0 +1,11 @@
+- id: council-review
+  name: council-review
+  description: Review the design documents changed since the default branch, before a push.
+  entry: council-review
+  args: [--diff]
+  language: python
+  stages: [pre-push]
+  # The command finds the documents itself, and an open blocker must stop a push that does not touch them.
+  pass_filenames: false
+  always_run: true
+  minimum_pre_commit_version: "3.2.0"

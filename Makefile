@@ -1,0 +1,42 @@
+# Every target sets itself up. It needs only Python 3.11 or newer, git and make.
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps
+COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
+	--generate-hashes --no-header --no-annotate
+
+.PHONY: help try test lint lock
+
+help:
+	@echo 'make try    review an example change; MODEL=haiku or MODEL=local:NAME chooses the model'
+	@echo 'make test   run the tests; ARGS="-m \"not slow\"" goes to pytest'
+	@echo 'make lint   check style, formatting, types and layers'
+	@echo 'make lock   bring requirements/ in line with pyproject.toml; ARGS=--upgrade goes to uv'
+
+try: $(READY)
+	@$(BIN)/python examples/try_it.py $(if $(filter command line,$(origin MODEL)),"$(MODEL)")
+
+test: $(READY)
+	$(BIN)/pytest --numprocesses auto $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+lock: $(READY)
+	$(COMPILE) --all-extras --group dev --output-file requirements/dev.txt $(ARGS)
+	$(COMPILE) --extra openai --constraints requirements/dev.txt --output-file requirements/action.txt
+
+$(READY): pyproject.toml requirements/dev.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo '$(PYTHON) is not Python 3.11 or newer. Name one that is: make PYTHON=python3.12 $(MAKECMDGOALS)' >&2; exit 1; }
+	@echo 'Installing the locked dependencies into $(VENV). This happens once.' >&2
+	@$(PYTHON) -m venv $(VENV)
+	@$(INSTALL) --no-compile --require-hashes --requirement requirements/dev.txt
+	@$(INSTALL) --no-build-isolation --editable .
+	@touch $@
