@@ -9,7 +9,7 @@ from council_review.core.data import digest, squash
 _BREAK = re.compile(
     r"""
       (?<=[^\d\s][.!?])\s+ | (?<=\d\d\d[.!?])\s+ | (?<=[\u3002\uff01\uff1f])\s*   # not the dot of "1."
-    | (?<=\S\s\d[.!?])\s+ | (?<=\S\s\d\d[.!?])\s+
+    | (?<=\S[ ]\d[.!?])\s+ | (?<=\S[ ]\d\d[.!?])\s+
     | \n[ \t]*\n\s*
     | \n[ \t]*(?=[-*+]\s|\d+[.)]\s|\||\#{1,6}\s|={1,6}\s)
     """,
