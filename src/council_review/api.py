@@ -4,15 +4,16 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from council_review.core.errors import CouncilError
+from council_review.core.errors import CouncilError, UsageError
 from council_review.core.forecast import Forecast
 from council_review.core.ledger import DamagedLedgerError, Ledger
 from council_review.core.outcome import Report
 from council_review.core.ports import OnProgress, Progress
 from council_review.models.vendors import Vendors
 from council_review.pipeline.case import Petition
+from council_review.pipeline.docket import Docket, without_appended_records
 from council_review.pipeline.run import Run
 from council_review.pipeline.workspace import Subjects, Workspace
 from council_review.settings.settings import Credentials
@@ -27,6 +28,7 @@ def review(
     text: str | None = None,
     fresh: bool = False,
     argue: str = "",
+    record: Literal["changed", "always"] | None = None,
     config: StrPath | None = None,
     cwd: StrPath = ".",
     env: Mapping[str, str] | None = None,
@@ -36,8 +38,11 @@ def review(
     """Review the design documents changed since `diff`, or some files, a `question` or a `text`.
 
     `options` are keys of `.council.yml`, and beat it: `review(diff="main", n=3, critic_model="sonnet")`.
+    `record` writes a decision record into the working tree: `always`, or if the review `changed` something.
     A model that fails gives a report whose outcome is `error`. Wrong arguments raise `UsageError`.
     """
+    if record not in (None, "changed", "always"):
+        raise UsageError(f'`record` is "changed" or "always", not {record!r}.')
     env = os.environ if env is None else env
     subjects = Subjects(diff, files, question, text)
     workspace = Workspace(Path(cwd), env, needs_repository=diff is not None)
@@ -49,8 +54,18 @@ def review(
     with workspace.ledger(store, waiting) as (ledger, notes):
         docket, settings, personas = workspace.open(subjects, ledger, Path(config) if config else None, options)
         docket = replace(docket, notes=(*notes, *docket.notes))
+        docket = _as_design(docket)
+        if record:
+            from council_review.pipeline import local_record
+
+            local_record.check_target(workspace.files, settings.config)
         run = Run(docket, settings, personas, Vendors(Credentials(env)), Petition(fresh, argue))
         report, updated = run.hear(progress)
+        if record:
+            note, updated = local_record.write_record(
+                report, docket, updated, settings.config, workspace.files, always=record == "always"
+            )
+            report = report.but(notes=(*report.notes, note))
         if store and updated != ledger:
             try:
                 store.save(updated)
@@ -81,4 +96,8 @@ def forecast(
     except DamagedLedgerError:
         ledger = Ledger()
     docket, settings, personas = workspace.open(subjects, ledger, Path(config) if config else None, options)
-    return Run(docket, settings, personas, Vendors(Credentials(env)), Petition(fresh, argue)).forecast()
+    return Run(_as_design(docket), settings, personas, Vendors(Credentials(env)), Petition(fresh, argue)).forecast()
+
+
+def _as_design(docket: Docket) -> Docket:
+    return docket if docket.base else without_appended_records(docket)

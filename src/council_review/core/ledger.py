@@ -60,6 +60,8 @@ class Ledger(Data):
     latest: tuple[str, ...] = ()
     """The keys of the last run's subjects."""
     history: tuple[Event, ...] = ()
+    recorded: tuple[str, ...] = ()
+    """Seals of the records that `--record` has written, which are therefore no change to review."""
 
     def blockers(self, keys: Iterable[str] | None = None) -> list[tuple[str, Blocker]]:
         """Each blocker with its entry's key."""

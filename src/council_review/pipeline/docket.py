@@ -1,7 +1,7 @@
 """What a run is to review, and what it passes over."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from council_review.core.document import ContextItem, Document
 from council_review.core.encoding import UnreadableError, decode
@@ -10,7 +10,15 @@ from council_review.core.outcome import Skipped
 from council_review.core.ports import Change, Snapshot, Tree
 from council_review.core.review import Review
 from council_review.core.scope import likeness
-from council_review.repo.selection import check_patterns, why_not_design
+from council_review.core.sealing import seals, without_records
+from council_review.repo.selection import (
+    OWN_FILE,
+    check_patterns,
+    is_markdown,
+    is_record,
+    why_not_by_name,
+    why_not_design,
+)
 from council_review.settings.schema import Config
 
 WHOLE_FILE = "file:"
@@ -41,52 +49,70 @@ def select(snapshot: Snapshot, config: Config, ledger: Ledger) -> Docket:
     """The changed design documents, with the ledger following any that were renamed."""
     check_patterns(config)
     entries = dict(ledger.entries)
-    present = {change.path for change in snapshot.changes if change.status != "deleted"}
+    present = {printable(change.path) for change in snapshot.changes if change.status != "deleted"}
     orphans = {key for key, entry in entries.items() if key not in present and _is_changed_file(key, entry)}
-    reasons = {change.path: why_not_design(change.path, config) for change in snapshot.changes}
+    reasons = {printable(change.path): why_not_design(change.path, config) for change in snapshot.changes}
+    # Where records lie among designs, a name proves nothing: whatever is not an intact record is design text.
+    suspects = {path for path in present if is_record(path, config) and not why_not_by_name(path, config)}
+    reasons |= dict.fromkeys(suspects)
 
     def has_blockers(key: str) -> bool:
         return key in entries and any(b.state in ("open", "removed") for b in entries[key].review.blockers)
 
     # A document with open blockers cannot escape them by moving out of the patterns.
     fugitives = any(map(has_blockers, orphans))
-    wanted = [c for c in snapshot.changes if not reasons[c.path] or fugitives or has_blockers(c.path)]
+    wanted = [c for c in snapshot.changes if not reasons[path := printable(c.path)] or fugitives or has_blockers(path)]
     wanted = [c for c in wanted if c.status != "deleted" and not c.symlink]
     heads = snapshot.head.read(change.path for change in wanted)
     bases = snapshot.base.read(c.previous_path or c.path for c in wanted if c.status != "added")
 
-    subjects, unreadable = {}, []
+    subjects, unreadable, notes = {}, [], []
     for change in sorted(wanted, key=lambda change: change.path):
-        path = change.path
+        path = printable(change.path)
         try:
-            document = _document(change, heads, bases, config)
+            saved = _document(change, heads, bases, config)
         except UnreadableError as error:
             if not reasons[path] or has_blockers(path):
-                unreadable.append(Review(path=printable(path), error=str(error)))
+                unreadable.append(Review(path=path, error=str(error)))
             continue
+        document = _design_text(saved, seals(saved.source) if path in suspects else ledger.recorded)
         if path not in entries and (old_key := _former_name(document, {key: entries[key] for key in orphans})):
             orphans.remove(old_key)
             entries[path] = entries.pop(old_key)
         if document.digest == document.base_digest:
-            reasons[path] = reasons[path] or _no_change(change, document)
+            unchanged = _no_change(change, document) if saved.digest == saved.base_digest else "only a record was added"
+            reasons[path] = reasons[path] or (OWN_FILE if path in suspects else unchanged)
         elif not reasons[path] or has_blockers(path):
             subjects[path] = document
+            if seals(document.source):
+                notes.append(f"A decision record in {document.path} is not on the base branch, so it is reviewed too.")
 
     skipped = [
-        Skipped(path=printable(c.path), reason=reasons[c.path] or ("a symlink" if c.symlink else "deleted"))
+        Skipped(path=name, reason=reasons[name] or ("a symlink" if c.symlink else "deleted"))
         for c in snapshot.changes
-        if c.path not in subjects and (reasons[c.path] or c.symlink or c.status == "deleted")
+        if (name := printable(c.path)) not in subjects and (reasons[name] or c.symlink or c.status == "deleted")
     ]
     return Docket(
         subjects,
         ledger.but(entries=entries, latest=()),
         tuple(unreadable),
         tuple(skipped),
+        tuple(notes),
         files=snapshot.head,
         accepted=snapshot.target,
         commit=snapshot.commit,
         base=snapshot.base_name,
     )
+
+
+def without_appended_records(docket: Docket) -> Docket:
+    """For files that were named. They have no base branch to vouch for a record, and they gate nobody's change."""
+    subjects = {key: _design_text(document, seals(document.source)) for key, document in docket.subjects.items()}
+    subjects = {key: document if document.text.strip() else docket.subjects[key] for key, document in subjects.items()}
+    notes = (
+        f"The decision records in {d.path} were not reviewed." for k, d in subjects.items() if d != docket.subjects[k]
+    )
+    return replace(docket, subjects=subjects, notes=(*docket.notes, *notes))
 
 
 def close_departed(docket: Docket, at: str) -> tuple[Ledger, list[str]]:
@@ -134,9 +160,18 @@ def _document(change: Change, heads: dict[str, bytes], bases: dict[str, bytes], 
     return Document(path, decode(heads[change.path], path).text, base, previous_path=previous)
 
 
+def _design_text(document: Document, vouched: Iterable[str]) -> Document:
+    """Without the records that the base already has or that are vouched for. Anyone can imitate a record."""
+    if not is_markdown(document.path):
+        return document
+    known = {*seals(document.base_source), *vouched} & set(seals(document.source))
+    source, base = (without_records(text, known) for text in (document.source, document.base_source))
+    return replace(document, source=source, base_source=base) if known else document
+
+
 def _former_name(document: Document, orphans: dict[str, Entry]) -> str | None:
-    if document.previous_path in orphans:
-        return document.previous_path
+    if (previous := printable(document.previous_path or "")) in orphans:
+        return previous
     scores = [(likeness(entry.reading, document), key) for key, entry in orphans.items() if entry.reading]
     score, key = max(scores, default=(0.0, ""))
     return key if score >= _SAME_DOCUMENT else None

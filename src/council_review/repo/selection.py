@@ -16,6 +16,8 @@ DESIGN_FOLDERS = frozenset(
     }
 )
 NO_PATTERN = "matches no pattern"
+OWN_FILE = "the council's own file"
+DEFAULT_FOLDER = "docs/council"
 
 _DESIGN_WORDS = DESIGN_FOLDERS | {name.removesuffix("s") for name in DESIGN_FOLDERS}
 # `adr-template-minimal.md` is a template; `email-templates.md` is a design about templates.
@@ -31,12 +33,17 @@ _DATED = re.compile(r"\d{4}-\d\d-\d\d-.+\.md")
 
 def why_not_design(path: str, config: Config) -> str | None:
     """None if `path` is a design document."""
+    return OWN_FILE if is_record(path, config) else why_not_by_name(path, config)
+
+
+def why_not_by_name(path: str, config: Config) -> str | None:
+    """The same, as if records were kept somewhere else."""
     file = PurePosixPath(path.lower())
     chosen = (*config.include, *(pattern for route in config.routes for pattern in route.paths))
     if matches(config.exclude, path):
         return "excluded by the config"
-    if file.parts[0] == ".council" or is_record(path, config):
-        return "the council's own file"
+    if file.parts[0] == ".council":
+        return OWN_FILE
     if not matches(chosen, path) and (config.include or not _looks_like_design(file)):
         return NO_PATTERN
     if matches(tuple(p for p in chosen if p.lower().rpartition("/")[2] == file.name), path):
@@ -51,9 +58,32 @@ def why_not_design(path: str, config: Config) -> str | None:
 
 
 def is_record(path: str, config: Config) -> bool:
-    target = PurePosixPath("docs/council" if config.records.target == "document" else config.records.target)
-    file = PurePosixPath(path)
+    """Whether `path` is the log, or is named and placed as a record is. Its text may still be something else."""
+    target, file = PurePosixPath(_target(config)), PurePosixPath(path)
     return file == target or (file.parent == target and bool(_DATED.fullmatch(file.name)))
+
+
+def record_place(config: Config) -> str:
+    """The log or the folder, from the root, which is the empty string."""
+    target = _target(config)
+    place = PurePosixPath(target)
+    if (
+        place.is_absolute()
+        or re.search(r"[\\:\x00-\x1f]|^~", target)
+        or {"..", ".git"} & set(target.lower().split("/"))
+    ):
+        raise UsageError(
+            f"`records.target` is `{target}`, which is not a place among the repository's files. Give a path from "
+            f"its root, such as `{DEFAULT_FOLDER}`."
+        )
+    if place.suffix.lower() in PROSE_SUFFIXES and not is_markdown(place.name):
+        raise UsageError(f"`records.target` is `{target}`, but records are Markdown. Name a `.md` file or a folder.")
+    return "/".join(place.parts)
+
+
+def is_markdown(path: str) -> bool:
+    """Not MDX, where the comments around an appended record are a syntax error."""
+    return path.lower().endswith((".md", ".markdown"))
 
 
 def check_patterns(config: Config) -> None:
@@ -65,6 +95,10 @@ def check_patterns(config: Config) -> None:
                 f"`include` has the pattern `{pattern}`, but only {', '.join(PROSE_SUFFIXES)} files can be "
                 "reviewed. Remove it."
             )
+
+
+def _target(config: Config) -> str:
+    return DEFAULT_FOLDER if config.records.target == "document" else config.records.target
 
 
 def _words(name: str) -> set[str]:
