@@ -14,10 +14,11 @@ from council_review.core.review import Review, SeatLine
 from council_review.models.catalog import short_name
 from council_review.models.vendors import NoKeyError, Vendors
 from council_review.pipeline.case import Case, Petition, seat, weigh
-from council_review.pipeline.docket import Docket, beside, close_departed
+from council_review.pipeline.docket import Docket, beside, close_departed, printable
 from council_review.pipeline.limits import estimate, refusal
 from council_review.pipeline.sitting import Result, hear_all, standing, unheard
 from council_review.repo.context import within_budget
+from council_review.repo.memory import Memory
 from council_review.repo.personas import Personas
 from council_review.settings.settings import Settings
 
@@ -33,6 +34,7 @@ class Run:
         self._config = settings.config
         self._vendors = vendors
         self._petition = petition
+        self._memory = Memory(docket.accepted, docket.files, self._config)
         seated = [
             seat(key, document, docket.ledger.entries.get(key), settings.policy_for(document.path), personas, vendors)
             for key, document in docket.subjects.items()
@@ -91,9 +93,16 @@ class Run:
     def _with_context(self, case: Case) -> Case:
         if not case.needs_model:
             return case
-        items = beside(case.document, self._docket.subjects.values(), self._docket.context)
-        context, use = within_budget(items, self._config.context_tokens)
-        return replace(case, context=context, context_use=use, files=self._docket.files)
+        config, subjects = self._config, list(self._docket.subjects.values())
+        items, notes = beside(case.document, subjects, self._docket.context), list(case.notes)
+        if config.memory and config.context_tokens and case.size_bytes <= config.max_document_kb * 1024:
+            recalled = self._memory.recall(case.document, case.scope, subjects)
+            items += recalled.items
+            notes += [
+                f"{printable(path)} looks like it holds a secret, so it was not sent." for path in recalled.withheld
+            ]
+        context, use = within_budget((replace(i, path=printable(i.path)) for i in items), config.context_tokens)
+        return replace(case, context=context, context_use=use, notes=tuple(notes), files=self._docket.files)
 
     def _conclude(self, results: Sequence[Result], usage: Usage) -> tuple[Report, Ledger]:
         docket, at = self._docket, self._now.isoformat(timespec="seconds")

@@ -5,10 +5,11 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 
 from council_review.core.errors import CouncilError, UsageError
-from council_review.core.ports import Change, Snapshot
+from council_review.core.ports import Change, Snapshot, Tree
 from council_review.repo.git import PROSE, CommitTree, Git, GitError
 
 _USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
@@ -23,12 +24,12 @@ class Folder:
 
     def __init__(self, root: Path, git: Git | None = None) -> None:
         self.root = root.resolve()
-        self._git = git
+        self.git = git
 
     def paths(self, folder: str = "") -> Sequence[str]:
-        if self._git:
+        if self.git:
             spec = f":(literal){folder}" if folder else "."
-            return self._git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", spec)
+            return self.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", spec)
         # Outside a repository the root may be a home folder, which is not ours to walk.
         found = (self.root / folder).rglob("*") if folder else ()
         return sorted(path.relative_to(self.root).as_posix() for path in found if path.is_file())
@@ -48,6 +49,31 @@ class Folder:
         file = self.root / path
         inside = file.is_relative_to(self.root) and Path(os.path.realpath(file)) == file
         return file if inside and file.is_file() else None
+
+
+class _Tracked:
+    """The regular files of a folder that git tracks. Outside a repository there are none."""
+
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+
+    def paths(self, folder: str = "") -> Sequence[str]:
+        prefix = folder.rstrip("/") + "/" if folder else ""
+        return [path for path in self._listing if path.startswith(prefix)]
+
+    def read(self, paths: Iterable[str]) -> dict[str, bytes]:
+        return self._folder.read(path for path in paths if path in self._listing)
+
+    @cached_property
+    def _listing(self) -> dict[str, None]:
+        git = self._folder.git
+        rows = git.fields("ls-files", "-z", "--stage") if git else ()
+        return dict.fromkeys(row.partition("\t")[2] for row in rows if row.startswith("100"))
+
+
+def tracked(tree: Tree) -> Tree:
+    """The same tree without the files that were never added to git. A commit has none of those."""
+    return _Tracked(tree) if isinstance(tree, Folder) else tree
 
 
 class Checkout:

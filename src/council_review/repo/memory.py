@@ -1,0 +1,89 @@
+"""What the repository knows that bears on a document: accepted decisions, and the files that it links to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, zip_longest
+
+from council_review.core.document import ContextItem, Document
+from council_review.core.ports import Tree
+from council_review.core.scope import Scope
+from council_review.repo.adrs import accepted_adrs, is_accepted
+from council_review.repo.checkout import tracked
+from council_review.repo.links import linked_paths
+from council_review.repo.ranking import Index
+from council_review.repo.secrets import holds_secret, shareable
+from council_review.settings.patterns import matches
+from council_review.settings.schema import Config
+
+MOST_DECISIONS = 10
+MOST_LINKS = 40
+
+DECISION = "accepted decision"
+LINKED = "linked file"
+
+
+@dataclass(frozen=True)
+class Recalled:
+    items: list[ContextItem]
+    """Within each role, the most relevant first."""
+    withheld: list[str]
+    """Paths that would be among them, but look like secrets."""
+
+
+class Memory:
+    """One run's. Reads nothing until it is asked, and the decisions only once."""
+
+    def __init__(self, accepted: Tree | None, files: Tree | None, config: Config) -> None:
+        self._accepted = accepted and tracked(accepted)
+        self._files = files and tracked(files)
+        self._config = config
+
+    def recall(self, document: Document, scope: Scope, subjects: Sequence[Document]) -> Recalled:
+        """`subjects` are all the documents under review."""
+        links = [path for path in linked_paths(document) if not matches(self._config.exclude, path)]
+        related = self._related(document, scope, links)
+        items = [_as_changed(item, subjects) for item in related if not holds_secret(item.text)]
+        withheld = [item.path for item in related if holds_secret(item.text)]
+        if self._files and links:
+            known = {document.path, *(subject.path for subject in subjects), *(item.path for item in related)}
+            present = set(self._files.paths()) - known
+            linked = shareable(self._files, [path for path in links if path in present][:MOST_LINKS])
+            items += [ContextItem(path, LINKED, text) for path, text in linked.texts.items() if text.strip()]
+            withheld += linked.withheld
+        return Recalled(items, withheld)
+
+    def _related(self, document: Document, scope: Scope, links: Sequence[str]) -> list[ContextItem]:
+        """The decisions that it links to, then by turns those nearest to the change and to the whole text."""
+        decisions = self._decisions
+        if not decisions:
+            return []
+        changed = "" if scope.whole else "\n".join(document.text[start:end] for start, end in scope.added)
+        rankings = (self._index.nearest(text, MOST_DECISIONS + 1) for text in (changed, document.text))
+        nearest = [decisions[number] for number in chain(*zip_longest(*rankings)) if number is not None]
+        cited = [item for item in decisions if item.path in links]
+        own = (document.path, document.previous_path)
+        uncited = [item for item in dict.fromkeys(nearest) if item.path not in own and item not in cited]
+        return [*(item for item in cited[:MOST_LINKS] if item.path not in own), *uncited[:MOST_DECISIONS]]
+
+    @cached_property
+    def _decisions(self) -> list[ContextItem]:
+        if not self._accepted:
+            return []
+        texts = list(accepted_adrs(self._accepted, self._config).items())
+        return [ContextItem(path, DECISION, text) for path, text in texts if not matches(self._config.exclude, path)]
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index([item.text for item in self._decisions])
+
+
+def _as_changed(decision: ContextItem, subjects: Sequence[Document]) -> ContextItem:
+    """The base branch's text is still the one sent: the edit is beside it, and has a review of its own."""
+    edited = next((s for s in subjects if decision.path in (s.path, s.previous_path)), None)
+    if edited is None or edited.text == decision.text:
+        return decision
+    role = (
+        f"{DECISION}, before this change edits it" if is_accepted(edited.text) else "decision that this change retires"
+    )
+    return ContextItem(decision.path, role, decision.text)
