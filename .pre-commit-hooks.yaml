@@ -1,8 +1,7 @@
 - id: council-review
   name: council-review
   description: Review the design documents changed since the default branch, before a push.
-  entry: council-review
-  args: [--diff]
+  entry: council-review --diff
   language: python
   stages: [pre-push]
   # The command finds the documents itself, and an open blocker must stop a push that does not touch them.

@@ -1,0 +1,82 @@
+name: council-review
+description: A council of independent model critics reviews the design documents of a pull request.
+branding:
+  icon: users
+  color: purple
+
+inputs:
+  anthropic-api-key:
+    description: The Anthropic API key. Without it, the job's own ANTHROPIC_API_KEY is used.
+  github-token:
+    description: The token that reads the pull request and publishes the result.
+    default: ${{ github.token }}
+  config:
+    description: The config's path on the base branch, if it is not .council.yml. The config beats the inputs below.
+  council:
+    description: panel (default), debate, voices, audit or lenses.
+  panel:
+    description: The panel's personas, separated by commas.
+  model:
+    description: opus (default), sonnet, haiku, a model id or openai:MODEL, for every call.
+  critic-model:
+    description: The critics' model alone.
+  synthesis-model:
+    description: The synthesis's model alone.
+  fail-on:
+    description: The mildest verdict that fails the check. revise (default), kill or never.
+  gate:
+    description: status (default), or check-run, which needs the permission to write checks.
+
+outputs:
+  outcome:
+    description: ship, revise, kill, nothing-to-review, overridden, waiting or error.
+    value: ${{ steps.review.outputs.outcome }}
+  blockers:
+    description: The number of open blockers.
+    value: ${{ steps.review.outputs.blockers }}
+  report-path:
+    description: The path of the JSON report on the runner.
+    value: ${{ steps.review.outputs.report-path }}
+  comment-url:
+    description: The URL of the council's comment, if there is one.
+    value: ${{ steps.review.outputs.comment-url }}
+
+# The workspace may hold a pull request's files. Python's -I keeps it, and PYTHONPATH, off the import path.
+# With exec, the runner's signal reaches Python when the job is cancelled.
+runs:
+  using: composite
+  steps:
+    - name: Install council-review
+      id: install
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/install-action.sh"
+
+    - name: Review
+      id: review
+      shell: bash
+      env:
+        COUNCIL_PYTHON: ${{ steps.install.outputs.python }}
+        GITHUB_TOKEN: ${{ inputs.github-token }}
+        INPUT_ANTHROPIC_API_KEY: ${{ inputs.anthropic-api-key }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_COUNCIL: ${{ inputs.council }}
+        INPUT_PANEL: ${{ inputs.panel }}
+        INPUT_MODEL: ${{ inputs.model }}
+        INPUT_CRITIC_MODEL: ${{ inputs.critic-model }}
+        INPUT_SYNTHESIS_MODEL: ${{ inputs.synthesis-model }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_GATE: ${{ inputs.gate }}
+      run: |
+        export ANTHROPIC_API_KEY="${INPUT_ANTHROPIC_API_KEY:-${ANTHROPIC_API_KEY:-}}"
+        exec "$COUNCIL_PYTHON" -I -u -X utf8 -m council_review action
+
+    - name: Turn a pending status into an error
+      if: always() && (steps.review.outcome == 'failure' || steps.review.outcome == 'cancelled')
+      shell: bash
+      env:
+        COUNCIL_PYTHON: ${{ steps.install.outputs.python }}
+        GITHUB_TOKEN: ${{ inputs.github-token }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_GATE: ${{ inputs.gate }}
+      run: exec "$COUNCIL_PYTHON" -I -u -X utf8 -m council_review action --finalize

@@ -1,0 +1,157 @@
+"""Check everything that a review needs, and go on past a failure to report the rest."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from council_review.core.data import counted
+from council_review.core.document import Document
+from council_review.core.errors import CouncilError
+from council_review.models.catalog import short_name
+from council_review.models.vendors import NoKeyError, Vendors
+from council_review.onboarding.check import Check
+from council_review.onboarding.scaffold import design_documents, design_places
+from council_review.onboarding.workflow_checks import check_workflows
+from council_review.pipeline.case import Case, seat
+from council_review.pipeline.docket import printable
+from council_review.pipeline.workspace import Workspace
+from council_review.repo.checkout import Checkout
+from council_review.repo.config import changes_its_judge
+from council_review.repo.personas import Personas
+from council_review.repo.selection import check_patterns
+from council_review.settings.patterns import matches
+from council_review.settings.schema import Config
+from council_review.settings.settings import Credentials, Settings
+
+_SAMPLE = Document("design.md", "A design.")
+_MOST_NAMED = 5
+
+
+def examine(cwd: Path, env: Mapping[str, str], *, config: Path | None = None, call: bool = False) -> list[Check]:
+    """With `call`, each model gets one tiny request."""
+    workspace = Workspace(cwd, env)
+    checks = list(_git(cwd))
+    try:
+        settings = workspace.settings(config)
+        checks += _config(settings, workspace)
+    except CouncilError as error:
+        settings = Settings()
+        checks.append(Check("problem", "config", f"{error} The checks below assume the defaults."))
+    vendors = Vendors(Credentials(env))
+    cases, about_seats = _councils(settings, Personas(workspace.files, workspace.home), vendors)
+    models = list(dict.fromkeys(m for case in cases for m in replace(case, convene="on the whole change").models))
+    checks += [*about_seats, *_keys(models or [settings.config.synthesis_model], vendors, call)]
+    checks += check_workflows(workspace.files, settings.config)
+    return [replace(check, message=vendors.credentials.redact(check.message)) for check in checks]
+
+
+def _git(cwd: Path) -> Iterator[Check]:
+    try:
+        snapshot = Checkout(cwd).snapshot("")
+        differs = changes_its_judge(snapshot)
+    except CouncilError as error:
+        yield Check("problem", "git", str(error))
+        return
+    yield Check("ok", "git", f"--diff compares with {snapshot.base_name}.")
+    if differs:
+        message = f"The config or personas differ from those on {snapshot.base_name}, which judge until you merge."
+        yield Check("warning", "config", message)
+
+
+def _config(settings: Settings, workspace: Workspace) -> list[Check]:
+    config, paths = settings.config, workspace.files.paths()
+    check_patterns(config)
+    for patterns in (config.include, config.exclude, *(route.paths for route in config.routes)):
+        matches(patterns, _SAMPLE.path)  # Raises for a malformed pattern, even in an empty repository.
+    checks = [Check("ok", "config", f"Sets {', '.join(sorted(settings.file))}." if settings.file else "The defaults.")]
+    return [*checks, *_documents(config, paths)]
+
+
+def _documents(config: Config, paths: Sequence[str]) -> Iterator[Check]:
+    documents = design_documents(paths, config)
+    if documents:
+        yield Check("ok", "documents", f"{counted(len(documents), 'design document')}: {_named(documents)}")
+    else:
+        yield Check("warning", "documents", "None found. Add one under docs/design/, or list yours under `include`.")
+    for pattern in (*config.include, *(pattern for route in config.routes for pattern in route.paths)):
+        if not pattern.startswith("!") and not any(matches((pattern,), path) for path in paths):
+            yield Check("warning", "documents", f"`{pattern}` matches no file. Check its spelling.")
+    if left_out := set(design_documents(paths, config.model_copy(update={"include": ()}))) - set(documents):
+        message = f"Named like a design, but not reviewed: {_named(sorted(left_out))}. Add to `include` or `exclude`."
+        yield Check("warning", "documents", message)
+
+
+def _named(documents: Sequence[str]) -> str:
+    places = [printable(place) for place in design_places(documents)]
+    more = f" and {len(places) - _MOST_NAMED} more" if len(places) > _MOST_NAMED else ""
+    return ", ".join(places[:_MOST_NAMED]) + more
+
+
+def _councils(settings: Settings, personas: Personas, vendors: Vendors) -> tuple[list[Case], list[Check]]:
+    """Seat the default council and each route's, as a review would."""
+    variants = [("", ())] + [
+        (f"{', '.join(route.paths)}: ", (route.model_copy(update={"paths": ("*",)}),))
+        for route in settings.config.routes
+    ]
+    cases, checks = [], []
+    for where, routes in variants:
+        try:
+            policy = replace(settings, file=settings.file | {"routes": routes}).policy_for(_SAMPLE.path)
+            case = seat(_SAMPLE.path, _SAMPLE, None, policy, personas, vendors)
+        except CouncilError as error:
+            checks.append(Check("problem", "personas", f"{where}{error}"))
+            continue
+        cases.append(case)
+        seats = ", ".join(member.name for member in case.plan.seats) or "seats chosen for each document"
+        checks.append(Check("ok", "personas", f"{where}{policy.council} ({seats})"))
+        checks += [Check("warning", "personas", note) for note in (*case.notes, *_only_here(case, personas))]
+    return cases, list(dict.fromkeys(checks))
+
+
+def _only_here(case: Case, personas: Personas) -> Iterator[str]:
+    for member in case.plan.seats if case.policy.council == "panel" else ():
+        if member.name in personas.names and personas.get(member.name).layer == "user":
+            yield f"`{member.name}` is in your home folder, which the Action cannot see. Copy it to .council/personas/."
+
+
+def _keys(models: Sequence[str], vendors: Vendors, call: bool) -> Iterator[Check]:
+    for model in models:
+        name = short_name(model)
+        try:
+            vendors.require([model])
+            place = vendors.destination(model)
+            if call:
+                _try(model, vendors)
+        except NoKeyError as error:
+            yield Check("problem", "key", f"{name}: {error} This concerns runs on this machine, not the Action.")
+        except CouncilError as error:
+            yield Check("problem", "key", f"{name}: {error}")
+        else:
+            state = "answered" if call else "not called; --call tries it"
+            yield Check("ok", "key", f"{name} at {place} ({state}).")
+
+
+def _try(model: str, vendors: Vendors) -> None:
+    import asyncio
+
+    from council_review.models.base import ModelError, Request, Turn
+    from council_review.models.caller import Caller
+
+    schema = {
+        "type": "object",
+        "properties": {"ready": {"type": "boolean"}},
+        "required": ["ready"],
+        "additionalProperties": False,
+    }
+    request = Request("Answer in JSON.", "This is a test of the connection.", (Turn("user", "Are you ready?"),), schema)
+
+    async def ask() -> None:
+        caller = Caller(vendors, minutes=5, concurrency=1)
+        try:
+            reply = await caller.send(model, request)
+        finally:
+            await caller.close()
+        if reply.stop != "complete":
+            raise ModelError(f"The reply was {reply.stop}. Check the model's name, and any gateway in between.")
+
+    asyncio.run(ask())

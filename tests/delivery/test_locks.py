@@ -1,0 +1,57 @@
+"""requirements/ agrees with pyproject.toml. `make lock` mends a failure here."""
+
+import re
+import tomllib
+from importlib import metadata
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from tests.project import ROOT
+
+PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+RUNTIME, EXTRAS = PYPROJECT["project"]["dependencies"], PYPROJECT["project"]["optional-dependencies"]
+WANTED = {
+    "action": [*RUNTIME, *EXTRAS["openai"]],
+    "dev": [*RUNTIME, *(name for extra in EXTRAS.values() for name in extra), *PYPROJECT["dependency-groups"]["dev"]],
+}
+
+
+def entries(lock):
+    return (ROOT / f"requirements/{lock}.txt").read_text().replace("\\\n", "").splitlines()
+
+
+def applies(requirement, extras=()):
+    return not requirement.marker or any(requirement.marker.evaluate({"extra": extra}) for extra in ("", *extras))
+
+
+def pins(lock):
+    pinned = (Requirement(entry.partition("--hash")[0]) for entry in entries(lock))
+    return {canonicalize_name(pin.name): str(pin.specifier).removeprefix("==") for pin in pinned if applies(pin)}
+
+
+@pytest.mark.parametrize("lock", WANTED)
+def test_every_entry_is_an_exact_version_with_hashes_and_names_no_host(lock):
+    shape = re.compile(r"[\w.-]+==[\w.]+( ; [^/]+?)?( +--hash=sha256:[0-9a-f]{64})+")
+    assert entries(lock)
+    assert [entry for entry in entries(lock) if not shape.fullmatch(entry)] == []
+
+
+@pytest.mark.parametrize("lock", WANTED)
+def test_a_lock_holds_what_is_asked_for_and_what_that_needs_and_no_more(lock):
+    locked, seen, owed = pins(lock), set(), [Requirement(text) for text in WANTED[lock]]
+    while owed:
+        wanted = owed.pop()
+        name = canonicalize_name(wanted.name)
+        assert name in locked, f"{wanted} is not locked"
+        assert wanted.specifier.contains(locked[name], prereleases=True), f"{wanted} is locked at {locked[name]}"
+        if (key := (name, frozenset(wanted.extras))) not in seen:
+            seen.add(key)
+            needs = map(Requirement, metadata.requires(name) or ())
+            owed += [need for need in needs if applies(need, wanted.extras)]
+    assert {name for name, _ in seen} == locked.keys()
+
+
+def test_the_action_runs_the_versions_that_are_tested():
+    assert pins("action").items() <= pins("dev").items()

@@ -1,0 +1,71 @@
+"""Which job each event starts, and in which queue, as act reads the workflows that `init` writes."""
+
+import re
+
+import pytest
+import yaml
+
+from council_review.onboarding.scaffold import workflows
+from tests.delivery.runner import act
+from tests.delivery.tools import ACTION
+from tests.project import Project
+from tests.standins.github import GitHub
+
+
+@pytest.fixture
+def gh():
+    with GitHub() as server:
+        server.commit("rfc", {"a.md": "A"})
+        server.commit("outsider:rfc", {"b.md": "B"})
+        yield server
+
+
+@pytest.fixture
+def started(tmp_path):
+    """From an event to the jobs that it starts, each with its concurrency group."""
+    project = Project.on_a_branch(tmp_path / "project")
+    for name, text in workflows(ACTION).items():
+        workflow = yaml.safe_load(text)
+        workflow["on"] = workflow.pop(True)
+        for job in workflow["jobs"].values():
+            job["steps"] = [{"env": {"GROUP": job["concurrency"]["group"]}, "run": 'echo "ran $GITHUB_JOB in $GROUP"'}]
+        project.write({name: yaml.safe_dump(workflow)})
+
+    def jobs(event):
+        done = act(project, tmp_path, event)
+        assert done.returncode == 0, done.stdout
+        return dict(re.findall(r"\| ran (\w+) in (.*)", done.stdout))
+
+    return jobs
+
+
+def test_all_runs_for_a_pull_request_take_turns(gh, started):
+    pull = gh.open_pull("rfc")
+    reviewing, recording = {"review": "council-review-1"}, {"record": "council-review-1"}
+    assert started(gh.events.pull_request(pull)) == reviewing
+    assert started(gh.events.issue_comment(gh.comment(pull, "Thanks.\n/council review"))) == reviewing
+    assert started(gh.events.workflow_dispatch({"pr": "1"})) == reviewing
+    gh.merge(pull)
+    assert started(gh.events.pull_request(pull, "closed")) == recording
+    assert started(gh.events.issue_comment(gh.comment(pull, "/council record"))) == recording
+
+
+def test_an_ordinary_comment_or_one_on_an_issue_starts_nothing(gh, started):
+    assert started(gh.events.issue_comment(gh.comment(gh.open_pull("rfc"), "Looks good."))) == {}
+    assert started(gh.events.issue_comment(gh.comment(gh.open_issue(), "/council review"))) == {}
+
+
+def test_only_a_read_only_run_is_followed_and_it_queues_apart(gh, started):
+    fork, own = gh.open_pull("outsider:rfc"), gh.open_pull("rfc")
+    bump = gh.open_pull("rfc", author="dependabot[bot]")
+    assert started(gh.events.pull_request(fork)) == {"review": "council-review-1-read-only"}
+    assert started(gh.events.pull_request(bump)) == {"review": "council-review-3-read-only"}
+    assert list(started(gh.events.workflow_run(fork))) == ["publish"]
+    assert list(started(gh.events.workflow_run(bump))) == ["publish"]
+    assert started(gh.events.workflow_run(own)) == {}
+
+
+def test_the_merge_queue_is_answered_and_records_are_swept(gh, started):
+    assert list(started(gh.events.merge_group(gh.enqueue(gh.open_pull("rfc"))))) == ["review"]
+    assert started(gh.events.schedule()) == {"record": "council-review-sweep"}
+    assert started(gh.events.workflow_dispatch({"pr": ""})) == {"record": "council-review-sweep"}

@@ -1,0 +1,64 @@
+"""What the linters, and a careful reader, ask of the workflows."""
+
+import re
+
+import pytest
+import yaml
+
+from council_review.onboarding.scaffold import workflows
+from council_review.onboarding.workflow_checks import check_workflows
+from council_review.repo.checkout import Folder
+from council_review.repo.config import read_config
+from council_review.settings.settings import Settings
+from tests.delivery.tools import ACTION, succeed, tool
+from tests.project import ROOT, Project
+
+OWN_JUDGE = """\
+      # The judge is the default branch's code, never the pull request's.
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          persist-credentials: false
+      - uses: ./ # zizmor: ignore[self-repository] `$/` would be the pull request's own copy
+"""
+
+
+@pytest.fixture(params=["this repository", "status", "check-run"])
+def repository(request, tmp_path):
+    if request.param == "this repository":
+        return ROOT
+    Project(tmp_path).write(workflows(ACTION, request.param))
+    return tmp_path
+
+
+def test_actionlint_passes(repository):
+    paths = sorted((repository / ".github/workflows").glob("*.yml"))
+    assert succeed(tool("actionlint"), *paths, cwd=repository) == ""
+
+
+def test_zizmor_passes(repository):
+    paths = [*(repository / ".github/workflows").glob("*.yml"), *repository.glob("action.yml")]
+    assert "No findings" in succeed(tool("zizmor"), "--offline", "--strict-collection", *paths)
+
+
+def test_the_job_that_can_commit_has_no_key():
+    jobs = [job for text in workflows(ACTION).values() for job in yaml.safe_load(text)["jobs"].values()]
+    [committer] = [job for job in jobs if job["permissions"]["contents"] == "write"]
+    assert "secrets" not in str(committer)
+
+
+def test_this_repository_runs_the_template_with_the_default_branchs_code():
+    for name, text in workflows(ACTION).items():
+        assert (ROOT / name).read_text() == text.replace(f"      - uses: {ACTION}\n", OWN_JUDGE)
+    files = Folder(ROOT)
+    assert [check.level for check in check_workflows(files, Settings(read_config(files)).config)] == ["ok"]
+
+
+def test_every_input_of_the_action_reaches_the_review_as_a_variable():
+    action = yaml.safe_load((ROOT / "action.yml").read_text())
+    [review] = [step for step in action["runs"]["steps"] if step.get("id") == "review"]
+    passed = {
+        name: variable for variable, value in review["env"].items() for name in re.findall(r"inputs\.(\S+)", value)
+    }
+    expected = {name: "INPUT_" + name.upper().replace("-", "_") for name in action["inputs"]}
+    assert passed == expected | {"github-token": "GITHUB_TOKEN"}
