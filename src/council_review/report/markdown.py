@@ -8,6 +8,7 @@ from council_review.core.data import counted
 from council_review.core.evidence import Quote
 from council_review.core.outcome import Report
 from council_review.core.review import Blocker, Remark, Review, Section
+from council_review.core.shrinking import clipped
 from council_review.report import phrases
 from council_review.report.escaping import code, fenced, inline
 from council_review.report.phrases import DOT, TOP_ADVICE, TOP_BLOCKERS
@@ -41,6 +42,19 @@ class Block:
     worth: Worth = Worth.ESSENTIAL
 
 
+_ECONOMIES = (
+    (0, Worth.USEFUL),
+    (1_500, Worth.USEFUL),
+    (400, Worth.USEFUL),
+    (400, Worth.ESSENTIAL),
+    (80, Worth.ESSENTIAL),
+)
+
+
+def _no_link(_path: str, _quote: Quote) -> None:
+    return None
+
+
 def render(report: Report) -> str:
     return join(blocks(report))
 
@@ -49,7 +63,44 @@ def join(parts: Iterable[Block]) -> str:
     return "\n\n".join(block.text for block in parts if block.text) + "\n"
 
 
-def blocks(report: Report, link: Link = lambda _path, _quote: None) -> list[Block]:
+def fit(
+    report: Report,
+    most_bytes: int,
+    *,
+    link: Link = _no_link,
+    extra: Sequence[Block] = (),
+    cut: str = "Shortened to fit.",
+    footer: str = "",
+) -> str:
+    """The report in at most so many bytes. Folds go first, then long texts are clipped, then patches go."""
+    parts = blocks(report, link, extra, footer)
+    if len(join(parts).encode()) <= most_bytes:
+        return join(parts)
+    notice = Block(f"<sub>{cut}</sub>")
+    room = most_bytes - len(notice.text.encode()) - 2
+    for longest, spared in _ECONOMIES:
+        parts = blocks(clipped(report, longest) if longest else report, link, extra, footer)
+        if kept := _within(parts, room, spared):
+            return join([*kept, notice])
+    ids = ", ".join(blocker.id for review in report.reviews for blocker in review.open_blockers)
+    return join([parts[0], Block(f"Open blockers: {ids or 'none'}."[: room // 2]), notice])
+
+
+def _within(parts: Sequence[Block], room: int, spared: Worth) -> list[Block]:
+    """The blocks that fit, or none if those worth `spared` or more do not."""
+    sizes = [len(block.text.encode()) + 2 if block.text else 0 for block in parts]
+    kept = set()
+    for index in sorted(range(len(parts)), key=lambda index: (-parts[index].worth, sizes[index])):
+        if sizes[index] <= room:
+            kept.add(index)
+            room -= sizes[index]
+        elif parts[index].worth >= spared:
+            return []
+    return [block for index, block in enumerate(parts) if index in kept]
+
+
+def blocks(report: Report, link: Link = _no_link, extra: Sequence[Block] = (), footer: str = "") -> list[Block]:
+    """`extra` goes after the reviews, and `footer` at the end of the last line."""
     only = report.reviews[0] if len(report.reviews) == 1 else None
     word = only.verdict_word if only and only.verdict == report.outcome else report.outcome.replace("-", " ")
     parts = [Block(f"## {_MARKS.get(report.outcome, '')} Council review: {word}".replace("  ", " "))]
@@ -67,7 +118,8 @@ def blocks(report: Report, link: Link = lambda _path, _quote: None) -> list[Bloc
         body = ["\n".join(lines), inline(phrases.unmatched_hint(report.skipped))]
         parts.append(Block(fold(f"Not reviewed ({len(lines)})", body), Worth.DETAIL))
     commit = [f"commit {report.commit[:7]}"] if report.commit else []
-    return [*parts, Block(f"<sub>{inline(DOT.join([*commit, phrases.bill(report.usage)]))}</sub>")]
+    last_line = DOT.join(filter(None, [*commit, phrases.bill(report.usage), footer]))
+    return [*parts, *extra, Block(f"<sub>{inline(last_line)}</sub>")]
 
 
 def fold(summary: str, paragraphs: Iterable[str]) -> str:

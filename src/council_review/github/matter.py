@@ -1,0 +1,117 @@
+"""One pull request at one commit, and what a review of it would take. Nothing here writes to GitHub."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from council_review.core.data import digest
+from council_review.core.document import ContextItem
+from council_review.core.errors import UsageError
+from council_review.core.ledger import Ledger
+from council_review.core.outcome import WORST_FIRST, Outcome, Report, Skipped
+from council_review.core.ports import OnProgress
+from council_review.github import description
+from council_review.github.context import Context
+from council_review.github.pulls import Pull
+from council_review.github.state import Ask, State, Text
+from council_review.pipeline.case import Petition
+from council_review.pipeline.docket import Docket, select
+from council_review.pipeline.run import Run
+from council_review.repo.config import read_config
+from council_review.repo.personas import Personas
+from council_review.settings.parsing import from_flags
+from council_review.settings.schema import Config
+from council_review.settings.settings import Settings
+
+_NO_DESCRIPTION = "This repository reviews the description, and it is empty or only the template. Write it."
+
+
+@dataclass(frozen=True)
+class Plan:
+    docket: Docket
+    run: Run | None
+    """None when the config is wrong."""
+    lack: str = ""
+    """What keeps the pull request from passing, whatever the council says."""
+
+    @property
+    def needs_model(self) -> bool:
+        return bool(self.run and self.run.needs_model)
+
+    @property
+    def text(self) -> Text:
+        """Where the design text cannot be told, the whole commit stands for it."""
+        docket = self.docket
+        text = {key: digest(d.digest, d.base_digest) for key, d in docket.subjects.items()}
+        unknown = {"(commit)": docket.commit} if docket.unreadable or not self.run else {}
+        return text | unknown | ({description.KEY: ""} if self.run and self.lack else {})
+
+    def hear(self, progress: OnProgress) -> tuple[Report, Ledger]:
+        return self._finished(*self.run.hear(progress)) if self.run else self._broken()
+
+    def decline(self, outcome: Outcome, message: str) -> tuple[Report, Ledger]:
+        return self._finished(*self.run.decline(outcome, message)) if self.run else self._broken()
+
+    def _finished(self, report: Report, ledger: Ledger) -> tuple[Report, Ledger]:
+        if self.lack:
+            outcome = min(report.outcome, "waiting", key=WORST_FIRST.index)
+            report = report.but(outcome=outcome, message=f"{self.lack} {report.message}".strip())
+        return report, ledger
+
+    def _broken(self) -> tuple[Report, Ledger]:
+        docket = self.docket
+        return Report(outcome="error", message=self.lack, commit=docket.commit, base=docket.base), docket.ledger
+
+
+class Matter:
+    def __init__(self, context: Context, pull: Pull) -> None:
+        self.pull = pull
+        self._context = context
+        self._snapshot = context.mirror.snapshot(pull)
+        self._personas = Personas(self._snapshot.target)
+        self._description = description.document_of(pull)
+        self._words = description.own_words(self._description.text, ())
+        if self._words:
+            self._words = description.own_words(self._description.text, description.templates(self._snapshot.target))
+        self._settings, self._mistake = context.settings, ""
+        try:
+            file = read_config(self._snapshot.target, path=context.config_path, where=pull.base)
+            self._settings = replace(context.settings, file=context.settings.file or file)
+        except UsageError as error:
+            self._mistake = str(error)
+
+    @property
+    def config(self) -> Config:
+        return self._settings.config
+
+    def plan(self, state: State) -> Plan:
+        """A wrong config gives a plan that reports it, so that a maintainer can still override."""
+        try:
+            return self.plan_with(state.ledger, state.choice.flags, state.ask)
+        except UsageError as error:
+            return Plan(Docket({}, state.ledger, commit=self.pull.head, base=self.pull.base), None, str(error))
+
+    def plan_with(self, ledger: Ledger, flags: Mapping[str, Any], ask: Ask) -> Plan:
+        if self._mistake:
+            raise UsageError(self._mistake)
+        settings = replace(self._settings, flags=from_flags(flags) | self._settings.flags)
+        docket = select(self._snapshot, settings.config, ledger)
+        documents = bool(docket.subjects or docket.unreadable)
+        treatment = description.treatment(self.pull, self._words, settings.config, ledger, documents=documents)
+        if treatment in ("review", "if it can be"):
+            subjects = {**docket.subjects, description.KEY: self._description}
+            plan = self._plan(replace(docket, subjects=subjects), settings, ask)
+            excuse = "it comes from a fork" if self.pull.fork else ""
+            excuse = excuse or ("there is no model key" if plan.run and plan.run.missing_key() else "")
+            if treatment == "review" or not excuse:
+                return plan
+            skipped = Skipped(path=description.KEY, reason=f"passed over, because {excuse}")
+            docket = replace(docket, skipped=(*docket.skipped, skipped))
+        elif treatment == "context":
+            item = ContextItem(description.KEY, "the pull request's description", self._description.text)
+            docket = replace(docket, context=(*docket.context, item))
+        return self._plan(docket, settings, ask, _NO_DESCRIPTION if treatment == "missing" else "")
+
+    def _plan(self, docket: Docket, settings: Settings, ask: Ask, lack: str = "") -> Plan:
+        petition = Petition(ask.fresh, ask.argument, ask.disputed, ask.by)
+        return Plan(docket, Run(docket, settings, self._personas, self._context.vendors, petition), lack)

@@ -1,0 +1,146 @@
+"""Who may give which command, and what each one does to the state. Nothing here reaches GitHub."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from council_review.core.errors import UsageError
+from council_review.core.ledger import Event
+from council_review.core.outcome import Outcome
+from council_review.github.commands import Command, help_text, parse
+from council_review.github.pulls import Comment, Pull
+from council_review.github.state import Choice, Grant, State
+from council_review.github.thread import PREFIX, Reaction
+from council_review.report.escaping import inline
+
+
+@dataclass
+class Answer:
+    comment: Comment
+    reaction: Reaction = "+1"
+    lines: list[str] = field(default_factory=list)
+    """Markdown."""
+    wants_review: bool = False
+
+
+@dataclass
+class Orders:
+    """Carries out commands one by one. `state.text` must already be the live text."""
+
+    state: State
+    pull: Pull
+    outcome: Outcome
+    """As things stand, before any command."""
+    permission: Callable[[str], str]
+    check_flags: Callable[[dict[str, Any]], None]
+    """Raises `UsageError` if no council can be seated with them."""
+    answers: list[Answer] = field(default_factory=list)
+    advice: list[tuple[Comment, Command]] = field(default_factory=list)
+    """Reviews that are to be posted as replies, and leave the gate alone."""
+    buys_run: bool = False
+
+    @property
+    def wants_review(self) -> bool:
+        return any(answer.wants_review for answer in self.answers)
+
+    def follow(self, comments: Sequence[Comment], trigger: int | None) -> None:
+        """Every command that no run has handled. `trigger` is the comment that woke this run."""
+        for comment in comments:
+            due = comment.id not in self.state.handled and (comment.id > self.state.floor or comment.id == trigger)
+            if not due or comment.by_bot or comment.body.startswith(PREFIX) or not (commands := parse(comment.body)):
+                continue
+            answer = Answer(comment)
+            for command in commands:
+                try:
+                    self._check(comment, command)
+                    getattr(self, f"_{command.name}")(answer, command)
+                except UsageError as refusal:
+                    answer.reaction = "confused"
+                    answer.lines.append(inline(str(refusal)))
+            self.answers.append(answer)
+            self.state = self.state.but(handled=(*self.state.handled, comment.id))
+
+    def _check(self, comment: Comment, command: Command) -> None:
+        if self.permission(comment.author) not in ("admin", "write"):
+            raise UsageError("Only people with write access to this repository can give the council commands.")
+        if comment.edited:
+            # Anyone with write access can edit another person's comment, and the API does not say who did.
+            raise UsageError("An edited comment is never obeyed. Give the command in a new comment.")
+        if command.mistake:
+            raise UsageError(command.mistake)
+        if self.pull.closed_at and command.name not in ("record", "help"):
+            raise UsageError("This pull request is closed. Reopen it first.")
+        if command.ids and comment.id <= self.state.floor:
+            raise UsageError("That command is older than the ledger, whose ids may differ. Give it again.")
+        if command.name in ("waive", "override") and not self._may_override(comment):
+            raise UsageError(f"The author cannot {command.name} here. Ask someone else with write access, or an admin.")
+
+    def _may_override(self, comment: Comment) -> bool:
+        return comment.author != self.pull.author or self.permission(comment.author) == "admin"
+
+    def _grant(self, comment: Comment, reason: str = "") -> Grant:
+        """Commit dates are the author's to choose, so only what GitHub has dated shows which text a comment saw."""
+        if comment.id <= self.state.seen_after and self.pull.updated_at > comment.created_at:
+            raise UsageError(
+                "The design text may have changed since that comment. Read it as it is at "
+                f"{self.pull.head[:7]}, then give the command again."
+            )
+        return Grant(by=comment.author, text=self.state.text, reason=reason)
+
+    def _review(self, answer: Answer, command: Command) -> None:
+        comment, ask, choice = answer.comment, self.state.ask, self.state.choice
+        go_ahead = self._grant(comment) if self.pull.fork else Grant(by=comment.author, text=self.state.text)
+        may_override = self._may_override(comment)
+        if command.flags:
+            self.check_flags(command.flags)
+        self.buys_run |= may_override
+        answer.reaction = "eyes"
+        if command.flags and (not may_override or command.flags.get("mode", "audit") != "audit"):
+            self.advice.append((comment, command))
+            return
+        if may_override and (command.flags or command.fresh):
+            choice = Choice(by=comment.author, flags=command.flags) if command.flags else Choice()
+        if command.text and command.text not in ask.argument:
+            about_all = not command.ids or (ask.argument and not ask.disputed)
+            disputed = () if about_all else (*ask.disputed, *command.ids)
+            ask = ask.but(argument=f"{ask.argument}\n\n{command.text}".strip(), disputed=disputed)
+        ask = ask.but(by=comment.author, fresh=ask.fresh or command.fresh)
+        self.state = self.state.but(go_ahead=go_ahead, ask=ask, choice=choice)
+        answer.wants_review = True
+
+    def _dispute(self, answer: Answer, command: Command) -> None:
+        for blocker in (self.state.ledger.find(name)[1] for name in command.ids):
+            if blocker.state != "open":
+                raise UsageError(f"{blocker.id} is already {blocker.state}, so there is nothing to dispute.")
+        self._review(answer, command)
+
+    def _waive(self, answer: Answer, command: Command) -> None:
+        comment, ledger = answer.comment, self.state.ledger
+        for name in command.ids:
+            ledger = ledger.waive(
+                name, by=comment.author, reason=command.text, commit=self.pull.head, at=comment.created_at
+            )
+        self.state = self.state.but(ledger=ledger)
+
+    def _override(self, answer: Answer, command: Command) -> None:
+        if self.outcome in ("ship", "nothing-to-review", "overridden"):
+            raise UsageError("The check already passes, so there is nothing to override.")
+        comment, ledger = answer.comment, self.state.ledger
+        grant = self._grant(comment, command.text)
+        event = Event(
+            at=comment.created_at,
+            action="overridden",
+            commit=self.pull.head,
+            verdict=self.outcome,
+            by=comment.author,
+            detail=command.text,
+        )
+        self.state = self.state.but(override=grant, ledger=ledger.but(history=(*ledger.history, event)))
+        self.outcome = "overridden"
+
+    def _record(self, answer: Answer, _: Command) -> None:
+        settled = tuple(at for at in self.state.settled if at != self.pull.closed_at)
+        self.state = self.state.but(record_asked_by=answer.comment.author, settled=settled)
+
+    def _help(self, answer: Answer, _: Command) -> None:
+        answer.lines.append(help_text())

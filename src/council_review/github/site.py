@@ -1,0 +1,52 @@
+"""Which repository, on which GitHub, with which token."""
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import quote, urlsplit
+
+from council_review.core.errors import UsageError
+from council_review.core.evidence import Quote
+from council_review.settings.settings import Credentials
+
+_SERVER, _API = "https://github.com", "https://api.github.com"
+_NAME = re.compile(r"[\w-][\w.-]*/(?!\.\.?$)[\w.-]+", re.A)
+
+
+@dataclass(frozen=True)
+class Site:
+    repository: str
+    server_url: str
+    api_url: str
+    token: str = field(repr=False)
+
+    @classmethod
+    def of(cls, repository: str, credentials: Credentials) -> "Site":
+        """The host comes from the environment alone, so that no repository can send the token elsewhere."""
+        if not _NAME.fullmatch(repository):
+            raise UsageError(f"`{repository}` is not a repository. Write it as OWNER/NAME.")
+        server, api = (_url(credentials, name) for name in ("GITHUB_SERVER_URL", "GITHUB_API_URL"))
+        server = server or (_SERVER if api in ("", _API) else api.removesuffix("/api/v3"))
+        api = api or (_API if server == _SERVER else f"{server}/api/v3")
+        token = credentials.get("GITHUB_TOKEN") or credentials.get("GH_TOKEN") or ""
+        if not (token.isascii() and token.isprintable()):
+            raise UsageError("GITHUB_TOKEN holds a character that no token has. Copy the token again.")
+        return cls(repository, server, api, token)
+
+    @property
+    def url(self) -> str:
+        return f"{self.server_url}/{self.repository}"
+
+    def file_url(self, ref: str, path: str) -> str:
+        return f"{self.url}/blob/{quote(ref)}/{quote(path)}"
+
+    def permalink(self, commit: str, path: str, passage: Quote) -> str:
+        last = f"-L{passage.end_line}" if passage.end_line and passage.end_line != passage.line else ""
+        # Without plain=1 GitHub renders Markdown, and the page has no lines to point at.
+        return f"{self.file_url(commit, path)}?plain=1#L{passage.line}{last}"
+
+
+def _url(credentials: Credentials, name: str) -> str:
+    url = (credentials.get(name) or "").rstrip("/")
+    if url and not (re.fullmatch(r"https?://[\w.-]+(:\d{1,5})?(/\S*)?", url) and urlsplit(url).hostname):
+        raise UsageError(f"{name} is not a URL. Write it as https://HOST[:PORT][/PATH], or unset it.")
+    return url

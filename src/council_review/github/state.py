@@ -1,0 +1,127 @@
+"""What is remembered about a pull request between runs, and how it rides in the comment."""
+
+import base64
+import json
+import re
+import zlib
+from typing import Any
+
+from council_review.core import merging
+from council_review.core.data import Data
+from council_review.core.errors import CouncilError
+from council_review.core.ledger import DamagedLedgerError, Ledger, NewerLedgerError
+from council_review.core.outcome import Outcome, Usage
+from council_review.core.shrinking import shrink
+
+VERSION = 1
+BUDGET = 30_000
+_MOST = 55_000
+_LARGEST_UNPACKED = 20_000_000
+_TRAILER = re.compile(r"<!-- council-review:state (\d{1,6}) ([A-Za-z0-9+/=]+) -->\s*\Z")
+_WHERE = "The ledger in the council's comment"
+
+Text = dict[str, str]
+"""The design text of a pull request: a digest for each subject."""
+
+
+class Grant(Data):
+    """A person's say-so for one design text."""
+
+    by: str
+    text: Text
+    reason: str = ""
+
+    def covers(self, text: Text) -> bool:
+        return text.items() <= self.text.items()
+
+
+class Ask(Data):
+    """What commands have asked of the council, kept until it has answered."""
+
+    by: str = ""
+    fresh: bool = False
+    argument: str = ""
+    disputed: tuple[str, ...] = ()
+
+
+class Choice(Data):
+    """Another council, seats or models for this pull request."""
+
+    by: str = ""
+    flags: dict[str, Any] = {}  # noqa: RUF012
+
+
+class Result(Data):
+    """What was last published."""
+
+    commit: str = ""
+    outcome: Outcome = "waiting"
+    message: str = ""
+    passed: bool = False
+
+
+class State(Data):
+    pull: int
+    """The pull request's id, so that a ledger copied from another one is refused."""
+    ledger: Ledger = Ledger()
+    floor: int = 0
+    """Comments up to this id are older than the ledger."""
+    handled: tuple[int, ...] = ()
+    text: Text = {}  # noqa: RUF012
+    seen_after: int = 0
+    """Comments after this id were written while `text` stood."""
+    result: Result = Result()
+    runs: int = 0
+    spent: Usage = Usage()
+    ask: Ask = Ask()
+    choice: Choice = Choice()
+    go_ahead: Grant | None = None
+    override: Grant | None = None
+    record_asked_by: str = ""
+    settled: tuple[str, ...] = ()
+    """The closings that owe no record any more, by their time."""
+
+
+def merge(base: State, mine: State, theirs: State) -> State:
+    """Another run stored `theirs` after this one had read `base`."""
+    changed = {name: value for name, value in mine if value != getattr(base, name)}
+    return theirs.but(**changed).but(
+        ledger=merging.merge(base.ledger, mine.ledger, theirs.ledger),
+        handled=tuple(sorted({*mine.handled, *theirs.handled})),
+        settled=tuple(sorted({*mine.settled, *theirs.settled})),
+    )
+
+
+def pack(state: State) -> str:
+    """The last line of the comment."""
+    ledger = shrink(state.ledger, lambda ledger: len(_trailer(state, ledger)) <= BUDGET)
+    if len(trailer := _trailer(state, ledger)) > _MOST:
+        raise CouncilError("The ledger has outgrown a comment. Split this pull request.")
+    return trailer
+
+
+def trailer_of(body: str) -> str:
+    found = _TRAILER.search(body)
+    return found[0] if found else ""
+
+
+def unpack(body: str, pull: int) -> State:
+    found = _TRAILER.search(body)
+    if found and int(found[1]) > VERSION:
+        raise NewerLedgerError(f"{_WHERE} was written by a newer council-review and was left as it is. Upgrade.")
+    try:
+        inflater = zlib.decompressobj()
+        data = inflater.decompress(base64.b64decode(found[2] if found else ""), _LARGEST_UNPACKED)
+        own, ledger = data.split(b"\n")
+        state = State.model_validate(json.loads(own))
+    except (ValueError, zlib.error, RecursionError) as error:
+        raise DamagedLedgerError(f"{_WHERE} is damaged") from error
+    if not inflater.eof or state.pull != pull:
+        raise DamagedLedgerError(f"{_WHERE} is damaged")
+    return state.but(ledger=Ledger.from_json(ledger, _WHERE))
+
+
+def _trailer(state: State, ledger: Ledger) -> str:
+    own = json.dumps(state.model_dump(mode="json", exclude={"ledger"}, exclude_defaults=True))
+    data = f"{own}\n{ledger.to_json()}".encode(errors="backslashreplace")
+    return f"<!-- council-review:state {VERSION} {base64.b64encode(zlib.compress(data, 9)).decode()} -->"

@@ -1,0 +1,26 @@
+import pytest
+
+from tests.github.team import Team
+from tests.standins.github import GitHub
+
+
+@pytest.fixture
+def naps(monkeypatch):
+    """The seconds that the product would have slept."""
+    slept = []
+    for module in ("client", "mirror"):
+        monkeypatch.setattr(f"council_review.github.{module}.sleep", slept.append)
+    return slept
+
+
+@pytest.fixture
+def gh(request):
+    with GitHub(**getattr(request, "param", {})) as github:
+        github.set_permission("author", "write")
+        github.set_permission("maintainer", "maintain")
+        yield github
+
+
+@pytest.fixture
+def team(gh, model, naps):
+    return Team(gh, model)
