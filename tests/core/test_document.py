@@ -68,3 +68,10 @@ def test_rewrapping_changes_no_sentence():
 def test_headings(source):
     document = Document("a.txt", source)
     assert (document.title, document.heading_at(len(source) - 1)) == ("Plan", "Plan")
+
+
+@pytest.mark.parametrize(
+    ("source", "title"), [("PEP: 1\nTitle: Plan\n\nAbstract\n========\n", "Plan"), ("# Summary\n\nx", "0001-queue")]
+)
+def test_a_section_heading_is_not_the_title(source, title):
+    assert Document("rfcs/0001-queue.md", source).title == title

@@ -6,7 +6,7 @@ import pytest
 
 from council_review import UsageError
 from council_review.councils import bench
-from tests.samples import FLAWED, GOAL, PATH, SOUND
+from tests.samples import CURE, FLAW, FLAW_LINE, FLAWED, GOAL, PATH, SOUND
 from tests.standins.anthropic import Stream
 from tests.standins.reviewer import critique, finding
 
@@ -159,3 +159,11 @@ def test_one_call_can_play_every_seat(project, model, reviewer):
     assert (len(model.calls), review.blockers[0].raised_by) == (2, ("pragmatist",))
     assert "single-context" in review.caveats[0]
     assert project.review(n=4, single_context=True).outcome == "error"
+
+
+def test_a_blocker_is_placed_at_the_quote_that_its_patch_changes(project, reviewer):
+    project.write({PATH: FLAWED})
+    reviewer.seats["skeptic"] = critique(finding(GOAL, FLAW))
+    reviewer.seats["chair"] = {"blockers": [{"findings": ["F1"], "edits": [{"find": FLAW, "replace": CURE}]}]}
+    (blocker,) = project.review(n=1).reviews[0].blockers
+    assert (blocker.line, blocker.heading, blocker.quotes) == (FLAW_LINE, "Design", [GOAL, FLAW])

@@ -92,7 +92,7 @@ def test_one_bad_call_does_not_spoil_the_next(folder):
 @pytest.mark.parametrize(
     ("file", "text", "message"),
     [
-        ("mistralrs.py", "raise ImportError", "council-review[local]"),
+        ("mistralrs.py", "raise ImportError", ".[local]"),
         ("config.json", "broken", "could not be loaded: unknown architecture"),
     ],
 )

@@ -23,6 +23,8 @@ _HEADING = re.compile(
     """,
     re.M | re.X,
 )
+_TITLE_FIELD = re.compile(r"^(?:- )?(?:title|feature name):[ \t]*(\S.*)", re.I | re.M)
+_OPENING_SECTIONS = ("summary", "abstract", "overview", "introduction", "context", "background", "problem")
 
 
 def visible(source: str, path: str) -> str:
@@ -67,9 +69,12 @@ class Document:
 
     @property
     def title(self) -> str:
-        if self._headings:
-            return self._headings[0][1]
-        return squash(self.text.strip().partition("\n")[0])[:120]
+        start, heading = self._headings[0] if self._headings else (0, "")
+        if declared := _TITLE_FIELD.search(self.text, 0, start):
+            return declared[1].strip("`\"' ")
+        if heading.lower() in _OPENING_SECTIONS and self.kind == "document":
+            return self.path.rpartition("/")[2].rsplit(".", 1)[0]
+        return heading or squash(self.text.strip().partition("\n")[0])[:120]
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)

@@ -24,7 +24,7 @@ class Point(Data):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def line(self) -> int | None:
-        return next((q.line for q in self.evidence if q.source == "document" and q.line), None)
+        return next((quote.line for quote in self._places()), None)
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -33,7 +33,10 @@ class Point(Data):
 
     @property
     def heading(self) -> str:
-        return next((q.heading for q in self.evidence if q.source == "document" and q.line), "")
+        return next((quote.heading for quote in self._places()), "")
+
+    def _places(self) -> list[Quote]:
+        return [quote for quote in self.evidence if quote.source == "document" and quote.line]
 
 
 class Remark(Point):
@@ -61,6 +64,11 @@ class Blocker(Point):
     """The latest word on it: why it was closed, or why it is still open."""
     argued: tuple[str, ...] = ()
     """Digests of the texts for which it has been argued."""
+
+    def _places(self) -> list[Quote]:
+        """Of a contradiction's two sides, the one that the patch changes is where the blocker is."""
+        patched = {line for hunk in self.patch.hunks for line in range(hunk.line, hunk.line + len(hunk.before))}
+        return sorted(super()._places(), key=lambda q: patched.isdisjoint(range(q.line or 0, (q.end_line or 0) + 1)))
 
 
 class Seat(Data):

@@ -7,7 +7,7 @@ from pathlib import Path
 from council_review.models.base import ModelError
 from council_review.models.local_names import SMALL_MODEL
 
-MISSING_EXTRA = "The embedded model needs the `local` extra. Run: pip install 'council-review[local]'"
+MISSING_EXTRA = "The embedded model needs the `local` extra. In a clone of council-review, run: pip install '.[local]'"
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _NEEDED = ("config.json", "tokenizer.json", "*.safetensors")

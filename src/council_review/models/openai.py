@@ -83,7 +83,7 @@ class OpenAIModel:
             import openai
         except ImportError:
             raise ModelError(
-                "An openai: model needs the `openai` extra. Run: pip install 'council-review[openai]'"
+                "An openai: model needs the `openai` extra. In a clone of council-review, run: pip install '.[openai]'"
             ) from None
         # Whatever is left out here, the SDK takes from the environment.
         key = self._key or "no-key"
