@@ -1,0 +1,121 @@
+"""Each measure, with its target."""
+
+import json
+
+from benchmarks.harness import Row, design, medians, prose
+from benchmarks.peer import Peer
+from tests.standins.anthropic import Stream
+
+PATH = "docs/design/plan.md"
+CACHE_WRITE, CACHE_READ = 1.25, 0.1
+
+
+def timed(name, ours, against, what, target):
+    return Row(
+        name, f"{ours.seconds:.2f} s", f"{what}, {against.seconds:.2f} s", ours.seconds / against.seconds, target
+    )
+
+
+def overhead(lab):
+    peer = Peer(lab)
+    root, code_only = lab.repository({PATH: design(20)}), lab.repository({"app.py": "print()\n"})
+    review, rerun, nothing, help, sdk, peer_review, peer_help = medians(
+        lambda: lab.first_review(root),
+        lambda: lab.ours(root),
+        lambda: lab.ours(code_only, expect=0),
+        lambda: lab.run("ours/bin/council-review", "--help"),
+        lambda: lab.run("ours/bin/python", "-c", "import anthropic"),
+        lambda: peer.review(root),
+        peer.help,
+    )
+    yield timed("Five-critic review, instant model", review, sdk, "`import anthropic`", 1.5)
+    yield timed("The same", review, peer_review, "the peer's one call", 0.4)
+    yield Row(
+        "Its memory",
+        f"{review.mib:.0f} MiB",
+        f"the peer's, {peer_review.mib:.0f} MiB",
+        review.mib / peer_review.mib,
+        0.5,
+    )
+    yield timed("`--help`", help, peer_help, "the peer's `--help`", 0.05)
+    yield timed("Nothing to review", nothing, peer_help, "the peer's `--help`", 0.15)
+    yield timed("An unchanged re-run", rerun, peer_help, "the peer's `--help`", 0.15)
+
+
+def size(lab):
+    ours, peer = (
+        sum(file.stat().st_size for file in (lab.work / name / "lib").rglob("*") if file.is_file()) / 2**20
+        for name in ("ours", "peer")
+    )
+    yield Row("Installed size, no extras", f"{ours:.0f} MiB", f"the peer's, {peer:.0f} MiB", ours / peer, 0.35)
+
+
+def waiting(lab):
+    one = lab.repository({PATH: design(20)})
+    ten = lab.repository({f"docs/design/plan-{n}.md": design(20, n) for n in range(10)})
+    lab.model.answer = lambda call: Stream(lab.reviewer(call), first_token_after=0.5, takes=10)
+    lifted = {"COUNCIL_CONCURRENCY": "100", "COUNCIL_MAX_COST_USD": "100"}
+    single, many = medians(lambda: lab.first_review(one), lambda: lab.first_review(ten, env=lifted), repeats=1)
+    lab.model.answer = lab.reviewer
+    yield Row("One document, 10 s a call", f"{single.seconds:.1f} s", "two waits, 20 s", single.seconds / 20, 1.15)
+    yield timed("Ten documents, no concurrency limit", many, single, "one", 1.3)
+
+
+def billing(lab):
+    def answer(call):
+        reply = lab.reviewer(call)
+        padding = "x" * (1600 - len(json.dumps(reply)))
+        return Stream(reply | ({"summary": padding} if "summary" in reply else {}), first_token_after=0.5)
+
+    lab.model.answer = answer
+    lab.first_review(lab.repository({PATH: design(20)}))
+    lab.model.answer = lab.reviewer
+    fresh, written, read = (
+        sum(call.usage[key] for call in lab.model.calls)
+        for key in ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+    )
+    billed, uncached = fresh + written * CACHE_WRITE + read * CACHE_READ, fresh + written + read
+    against = f"six uncached calls, {uncached:,}"
+    yield Row("Billed input, 20 KB document", f"{billed:,.0f} tokens", against, billed / uncached, 0.6)
+
+
+def scale(lab):
+    def more(name, large, small):
+        return Row(
+            name,
+            f"{large.seconds:.2f} s",
+            f"a small one, {small.seconds:.2f} s",
+            large.seconds - small.seconds,
+            1,
+            " s",
+        )
+
+    files = {f"src/part{n % 500}/file{n}.{'md' if n % 50 == 0 else 'py'}": f"{n}\n" for n in range(50_000)}
+    roots = [lab.repository({PATH: design(kilobytes)}) for kilobytes in (2, 200, 400)]
+    roots.append(lab.repository({PATH: design(2)}, files))
+    small, half, full, crowded = medians(*(lambda root=root: lab.first_review(root) for root in roots))
+    yield more("A repository of 50,000 files", crowded, small)
+    yield more("A document of 400 KB", full, small)
+    # Linear growth doubles the extra cost, and quadratic growth would quadruple it.
+    for name, field, unit in (("time", "seconds", "s"), ("memory", "mib", "MiB")):
+        at_full, at_half = (getattr(cost, field) - getattr(small, field) for cost in (full, half))
+        against = f"at 200 KB, {at_half:.2f} {unit}"
+        yield Row(f"Extra {name} at 400 KB", f"{at_full:.2f} {unit}", against, at_full / at_half, 3)
+
+
+def memory(lab):
+    decisions = {
+        f"docs/adr/{n:04}-topic.md": f"# {n}. Topic {n}\n\n## Status\n\nAccepted\n\n{prose(2.5, n)}"
+        for n in range(1000)
+    }
+    with_decisions, without = lab.repository({PATH: design(20)}, decisions), lab.repository({PATH: design(20)})
+    none, many = medians(
+        *(lambda root=root: lab.ours(root, "--dry-run", expect=0) for root in (without, with_decisions))
+    )
+    if "accepted decision" not in lab.output:
+        raise RuntimeError(f"No decision was found:\n{lab.output}")
+    against = f"with none, {none.seconds:.2f} s"
+    yield Row("Related decisions among 1,000", f"{many.seconds:.2f} s", against, many.seconds - none.seconds, 1, " s")
+
+
+ALL = {measure.__name__: measure for measure in (overhead, size, waiting, billing, scale, memory)}
