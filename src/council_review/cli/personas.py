@@ -1,6 +1,7 @@
 """`council-review personas`."""
 
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -8,16 +9,19 @@ import click
 from council_review.cli.commands import CONTEXT
 from council_review.cli.output import new_screen
 from council_review.core.errors import UsageError
+from council_review.councils.audit.team import registry
+from council_review.councils.lenses.slates import SLATES, is_lens
 from council_review.councils.panel_seats import PANELS
 from council_review.pipeline.workspace import Workspace
 from council_review.repo.personas import Personas
 from council_review.report.escaping import plain
+from council_review.report.screen import Screen
 
 
 @click.command(context_settings=CONTEXT)
 @click.argument("name", required=False)
 def command(name: str | None) -> None:
-    """List the personas and the ready-made panels, or print the persona NAME."""
+    """List the personas, lenses, panels, slates and audit domains, or print the persona NAME."""
     workspace = Workspace(Path.cwd(), os.environ)
     personas = Personas(workspace.files, workspace.home)
     if name:
@@ -26,18 +30,30 @@ def command(name: str | None) -> None:
         return
     screen = new_screen()
     width = max(map(len, personas.names))
-    screen.heading("Personas")
+    lenses: dict[str, Sequence[str]] = {}
+    screen.heading("Personas (--panel)")
     for known in personas.names:
         try:
             persona = personas.get(known)
             about = f"{persona.layer:10}  {persona.question}"
+            lenses |= {known: [f"scores {persona.fields['scoring_axis']}"]} if is_lens(persona) else {}
         except UsageError as error:
             about = f"{'broken':10}  {error}"
         screen.line((f"{known:{width}}  ", "bold"), about, indent=2, hang=width + 14)
-    screen.heading("Panels (--type)")
-    for panel, seats in PANELS.items():
-        screen.line((f"{panel:{width}}  ", "bold"), ", ".join(seats), indent=2, hang=width + 2)
+    domains: dict[str, list[str]] = {}
+    for domain in registry().values():
+        domains.setdefault(domain.kind, []).append(domain.name)
+    _list(screen, "Panels (--type)", PANELS, width)
+    _list(screen, "Lenses (--council lenses --seats)", lenses, width)
+    _list(screen, "Slates (--council lenses --decision)", SLATES, width)
+    _list(screen, "Domains (--council audit --domains)", domains, width)
     screen.gap()
     for line in personas.shadowed(personas.names):
         screen.line(line)
     click.echo(screen.text, nl=False, color=True)
+
+
+def _list(screen: Screen, title: str, rows: Mapping[str, Sequence[str]], width: int) -> None:
+    screen.heading(title)
+    for name, words in rows.items():
+        screen.line((f"{name:{width}}  ", "bold"), ", ".join(words), indent=2, hang=width + 2)
