@@ -5,16 +5,18 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps
-COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
+COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 \
 	--generate-hashes --no-header --no-annotate
 
-.PHONY: help try test lint lock
+.PHONY: help try test lint lock docs bench
 
 help:
 	@echo 'make try    review an example change; MODEL=haiku or MODEL=local:NAME chooses the model'
 	@echo 'make test   run the tests; ARGS="-m \"not slow\"" goes to pytest'
 	@echo 'make lint   check style, formatting, types and layers'
 	@echo 'make lock   bring requirements/ in line with pyproject.toml; ARGS=--upgrade goes to uv'
+	@echo 'make docs   rewrite the generated tables in docs/'
+	@echo 'make bench  run the benchmarks; needs Linux with unshare and ip, and Python 3.12 as BENCH_PYTHON'
 
 try: $(READY)
 	@$(BIN)/python examples/try_it.py $(if $(filter command line,$(origin MODEL)),"$(MODEL)")
@@ -29,8 +31,15 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 lock: $(READY)
-	$(COMPILE) --all-extras --group dev --output-file requirements/dev.txt $(ARGS)
-	$(COMPILE) --extra openai --constraints requirements/dev.txt --output-file requirements/action.txt
+	$(COMPILE) pyproject.toml --all-extras --group dev --output-file requirements/dev.txt $(ARGS)
+	$(COMPILE) pyproject.toml --extra openai --constraints requirements/dev.txt --output-file requirements/action.txt
+	echo uv | $(COMPILE) - --constraints requirements/dev.txt --output-file requirements/installer.txt
+
+docs: $(READY)
+	$(BIN)/python docs/generate.py
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks $(ARGS)
 
 $(READY): pyproject.toml requirements/dev.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -13,6 +13,7 @@ from tests.project import ROOT
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 RUNTIME, EXTRAS = PYPROJECT["project"]["dependencies"], PYPROJECT["project"]["optional-dependencies"]
 WANTED = {
+    "installer": ["uv"],
     "action": [*RUNTIME, *EXTRAS["openai"]],
     "dev": [*RUNTIME, *(name for extra in EXTRAS.values() for name in extra), *PYPROJECT["dependency-groups"]["dev"]],
 }
@@ -54,4 +55,4 @@ def test_a_lock_holds_what_is_asked_for_and_what_that_needs_and_no_more(lock):
 
 
 def test_the_action_runs_the_versions_that_are_tested():
-    assert pins("action").items() <= pins("dev").items()
+    assert (pins("action") | pins("installer")).items() <= pins("dev").items()
