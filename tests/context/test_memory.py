@@ -1,5 +1,7 @@
 """What critics are shown from the repository, through real git and the real SDK."""
 
+import re
+
 import pytest
 import yaml
 
@@ -11,8 +13,9 @@ from council_review.repo.links import linked_paths
 from council_review.repo.memory import Memory
 from council_review.repo.secrets import has_secret_name, holds_secret
 from council_review.settings.schema import Config
+from tests.context.trees import Counting
 from tests.project import ROOT
-from tests.samples import PATH, SOUND
+from tests.samples import GOAL, PATH, SOUND
 from tests.standins.reviewer import critique, finding
 
 TRIAL = ROOT / "evals/memory"
@@ -184,19 +187,6 @@ def test_neither_a_huge_item_nor_a_long_list_starves_the_rest():
     assert within_budget([huge], 1000)[0] == (huge,)
 
 
-class Counting:
-    def __init__(self, files):
-        self.files, self.reads = files, []
-
-    def paths(self, folder=""):
-        return [path for path in self.files if path.startswith(folder)]
-
-    def read(self, paths):
-        found = {path: self.files[path].encode() for path in paths if path in self.files}
-        self.reads += [len(found)] if found else []
-        return found
-
-
 def test_a_large_repository_costs_one_read_of_the_decisions_alone():
     others = {f"docs/adr/{n}-more.md": adr() for n in range(100, 1050)}
     tree = Counting({**DECISIONS, **others, **{f"src/{n}.md": "" for n in range(5000)}})
@@ -206,3 +196,23 @@ def test_a_large_repository_costs_one_read_of_the_decisions_alone():
     for _ in range(2):
         assert GATEWAY in [item.path for item in memory.recall(document, whole_change(document), []).items]
     assert tree.reads == [1000]
+
+
+@pytest.mark.parametrize("target", ["docs/council", "docs/DECISIONS.md"])
+def test_the_councils_own_accepted_records_are_quotable_at_their_true_lines(project, reviewer, target):
+    project.on_main({".council.yml": f"records: {{target: {target}}}\n"})
+    project.write({"old.md": SOUND})
+    project.review("old.md", n=1, record="always")
+    (file,) = (project.root / "docs").rglob("*.md")
+    name, text = file.relative_to(project.root).as_posix(), file.read_text()
+    project.write({name: None, "old.md": None})
+    project.on_main({name: re.sub("(?m)^status: .*", "status: rejected", text)})
+    project.commit({PATH: SOUND})
+    assert used(project.review(n=1)) == []
+
+    project.on_main({name: re.sub("(?m)^status: .*", "status: accepted", text)})
+    line, words = [(n, row) for n, row in enumerate(text.split("\n"), 1) if "One line" in row][-1]
+    reviewer.seats["skeptic"] = critique(finding(GOAL, words))
+    report = project.review(panel="skeptic", fresh=True)
+    assert used(report) == [(name, "accepted decision")]
+    assert [(q.path, q.line) for q in report.reviews[0].blockers[0].evidence][1] == (name, line)

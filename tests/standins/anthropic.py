@@ -1,6 +1,7 @@
 """A Messages API on loopback that validates requests, streams, caches prompts and fails as the real one does.
 
 Set `server.answer` to a function from a `Call` to a dict or str (the reply's text), a `Stream` or an `HttpError`.
+A `Stream` may carry the tool blocks of `anthropic_tools`.
 """
 
 import json
@@ -10,6 +11,9 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from uuid import uuid4
+
+from tests.standins import anthropic_tools as tools
 
 KEY = "sk-ant-test-0123456789"
 MODELS = {f"claude-{name}" for name in ("opus-5-6", "opus-5-5", "sonnet-5-6", "haiku-5-5", "haiku-4-5", "fable-5")}
@@ -46,6 +50,8 @@ class Stream:
     before_first_token: object = None
     after_first_token: object = None
     output_tokens: int | None = None
+    blocks: tuple = ()
+    """Streamed after the text. A `tool_use` among them makes that the stop reason."""
 
 
 @dataclass
@@ -80,7 +86,15 @@ class Call:
 
     @property
     def is_repair(self):
-        return len(self.body["messages"]) > 1
+        return len(self.body["messages"]) > 1 and not self.is_research
+
+    @property
+    def is_research(self):
+        return "tools" in self.body
+
+    @property
+    def results(self):
+        return [block for block in self.blocks if block["type"] == "tool_result"]
 
     @property
     def document(self):
@@ -137,17 +151,17 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
         call = Call(json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.path)
-        prefix = server.bill(call)
+        prefixes = server.bill(call)
         server.calls.append(call)
         try:
-            result = refusal(call, self.headers) or server.answer(call)
+            result = refusal(call, self.headers) or server.tool_refusal(call) or server.answer(call)
         except Exception as error:
             server.crashes.append(error)
             result = HttpError(400, f"the test's script crashed: {error!r}")
         if isinstance(result, HttpError):
             self.refuse(result)
         else:
-            self.stream(call, result if isinstance(result, Stream) else Stream(result), prefix)
+            self.stream(call, result if isinstance(result, Stream) else Stream(result), prefixes)
 
     def refuse(self, error):
         details = {"type": ERROR_TYPES.get(error.status, "api_error"), "message": error.message}
@@ -166,7 +180,7 @@ class Handler(BaseHTTPRequestHandler):
         data = f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode()
         self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
 
-    def stream(self, call, stream, prefix):
+    def stream(self, call, stream, prefixes):
         text = stream.reply if isinstance(stream.reply, str) else json.dumps(stream.reply)
         began = time.monotonic()
         self.begin(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
@@ -175,9 +189,11 @@ class Handler(BaseHTTPRequestHandler):
         time.sleep(stream.first_token_after)
         if stream.before_first_token:
             stream.before_first_token()
-        self.server.cached.add(prefix)
+        self.server.cached.update(prefixes)
         self.event("content_block_start", index=0, content_block={"type": "thinking", "thinking": "", "signature": ""})
-        self.event("content_block_delta", index=0, delta={"type": "thinking_delta", "thinking": "{not the reply}"})
+        self.event("content_block_delta", index=0, delta={"type": "thinking_delta", "thinking": tools.THINKING})
+        signature = self.server.sign(stream.blocks)
+        self.event("content_block_delta", index=0, delta={"type": "signature_delta", "signature": signature})
         self.event("content_block_stop", index=0)
         if stream.after_first_token:
             stream.after_first_token()
@@ -192,8 +208,16 @@ class Handler(BaseHTTPRequestHandler):
         if stream.ending == "whole":
             call.usage["output_tokens"] = stream.output_tokens or len(text) // 4
             self.event("content_block_stop", index=1)
-            usage = {"output_tokens": call.usage["output_tokens"]}
-            self.event("message_delta", delta={"stop_reason": stream.stop_reason, "stop_sequence": None}, usage=usage)
+            for index, block in enumerate(stream.blocks, 2):
+                for kind, fields in tools.events(block):
+                    self.event(kind, index=index, **fields)
+            usage = {"output_tokens": call.usage["output_tokens"], **tools.usage(stream.blocks)}
+            uses_tool = stream.stop_reason == "end_turn" and any(b["type"] == "tool_use" for b in stream.blocks)
+            self.event(
+                "message_delta",
+                delta={"stop_reason": "tool_use" if uses_tool else stream.stop_reason, "stop_sequence": None},
+                usage=usage,
+            )
             self.event("message_stop")
         elif stream.ending != "early":
             self.event("error", error={"type": stream.ending, "message": "in mid-stream"})
@@ -210,6 +234,8 @@ class Anthropic(ThreadingHTTPServer):
         self.calls = []
         self.crashes = []
         self.cached = set()
+        self.signed = {}
+        self.allows_web_search = True
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.env = {"ANTHROPIC_BASE_URL": self.url, "ANTHROPIC_API_KEY": KEY}
 
@@ -228,18 +254,28 @@ class Anthropic(ThreadingHTTPServer):
         calls, self.calls = self.calls, []
         return calls
 
+    def sign(self, blocks):
+        signature = uuid4().hex
+        self.signed[signature] = list(blocks)
+        return signature
+
+    def tool_refusal(self, call):
+        problem = tools.problem(call.body, self.signed, self.allows_web_search)
+        return HttpError(400, problem) if problem else None
+
     def bill(self, call):
         """Set the call's input usage. A prefix can be read once a reply that wrote it has begun."""
         texts = [block.get("text") or json.dumps(block) for block in call.blocks]
-        marked = max((n + 1 for n, block in enumerate(call.blocks) if "cache_control" in block), default=0)
+        marks = [n + 1 for n, block in enumerate(call.blocks) if "cache_control" in block]
+        settings = [call.body.get(key) for key in ("model", "tools", "output_config")]
+        sizes = {json.dumps(settings + texts[:n]): sum(map(len, texts[:n])) // 4 for n in marks}
+        sizes = {prefix: size for prefix, size in sizes.items() if size >= SHORTEST_CACHED_PREFIX}
         total = (sum(map(len, texts)) + len(json.dumps(call.schema))) // 4
-        shared = sum(map(len, texts[:marked])) // 4
-        shared = shared if shared >= SHORTEST_CACHED_PREFIX else 0
-        prefix = json.dumps([call.body.get(key) for key in ("model", "tools", "output_config")] + texts[:marked])
-        hit = prefix in self.cached
+        shared = max(sizes.values(), default=0)
+        read = max((size for prefix, size in sizes.items() if prefix in self.cached), default=0)
         call.usage = {
             "input_tokens": total - shared,
-            "cache_creation_input_tokens": 0 if hit else shared,
-            "cache_read_input_tokens": shared if hit else 0,
+            "cache_creation_input_tokens": shared - read,
+            "cache_read_input_tokens": read,
         }
-        return prefix
+        return list(sizes)

@@ -37,6 +37,13 @@ class Located:
         return mine.source == theirs.source and (mine.text in theirs.text or theirs.text in mine.text)
 
 
+@dataclass(frozen=True)
+class Excerpt(ContextItem):
+    """Context that is only part of its file, or of a web page."""
+
+    first_line: int | None = None
+
+
 class Sources:
     """Everything that a critic of one document may quote."""
 
@@ -44,8 +51,12 @@ class Sources:
         self.document = document
         self._text = Haystack(document.text)
         self._base = Haystack(document.base)
-        self._context = [(item.path, Haystack(item.text)) for item in context]
+        self._context = {item: Haystack(item.text) for item in context}
         self._removed: dict[str, Haystack] = {}
+
+    def admit(self, items: Iterable[ContextItem]) -> None:
+        """Let more context be quoted."""
+        self._context |= {item: Haystack(item.text) for item in items if item not in self._context}
 
     def locate(self, quotes: Iterable[str], scope: Scope) -> tuple[list[Located], list[str]]:
         """The passages that were found, and the quotes that were not."""
@@ -83,10 +94,11 @@ class Sources:
                 text = haystack.text[start:end]
                 in_scope = haystack is not self._base or any(passage in text for passage in scope.removed)
                 return Located(Quote(text=text, source="removed"), changed=in_scope)
-        for path, haystack in self._context:
+        for item, haystack in self._context.items():
             for start, end in haystack.find(quote):
-                line = haystack.text.count("\n", 0, start) + 1
-                return Located(Quote(text=haystack.text[start:end], source="context", path=path, line=line), False)
+                first = item.first_line if isinstance(item, Excerpt) else 1
+                line = first and first + item.text.count("\n", 0, start)
+                return Located(Quote(text=item.text[start:end], source="context", path=item.path, line=line), False)
         return None
 
     def _in_document(self, span: Span, *, changed: bool) -> Located:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from council_review.core.data import digest
-from council_review.core.review import RawReply
+from council_review.core.review import ContextUse, RawReply
 from council_review.councils.prompting import prompt
 from council_review.councils.replies import BadReplyError, ShapeT, parse
+from council_review.councils.research import Dossier, Notes, Researcher
 from council_review.models.base import ModelError, Reply, Request, Turn
 from council_review.models.caller import Caller
 
@@ -26,6 +27,32 @@ class Asker:
     """Good replies from a run that failed."""
     good: dict[str, str] = field(default_factory=dict)
     transcript: list[RawReply] = field(default_factory=list)
+    dossiers: dict[str, Dossier] = field(default_factory=dict)
+    """What each seat found in its research."""
+
+    @property
+    def consulted(self) -> tuple[ContextUse, ...]:
+        return tuple(dict.fromkeys(use for _, dossier in sorted(self.dossiers.items()) for use in dossier.uses))
+
+    async def research(
+        self,
+        researcher: Researcher,
+        *,
+        seat: str,
+        occasion: str,
+        model: str,
+        request: Request,
+        started: Callable[[], None],
+    ) -> None:
+        """Fill the seat's dossier, or raise `ModelError`. Research that a failed run finished is not paid for again."""
+        key = digest(occasion, seat, "research", model)
+        if key in self.earlier:
+            dossier = await researcher.retrace(Notes.model_validate_json(self.earlier[key]))
+        else:
+            dossier = await researcher.investigate(request, lambda turn: self.caller.send(model, turn, started))
+        self.dossiers[seat] = dossier
+        self.good[key] = dossier.notes.model_dump_json()
+        self.transcript.append(RawReply(seat=seat, step="research", text=dossier.notes.account))
 
     async def ask(
         self,

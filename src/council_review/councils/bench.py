@@ -1,17 +1,17 @@
 """The steps that councils are made of: ask these seats in parallel, ask them again, ask the chair."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pydantic import create_model
 
 from council_review.core.data import counted, digest, squash
-from council_review.core.evidence import Sources
+from council_review.core.evidence import Quote, Sources
 from council_review.core.finding import Claim, Finding, examine
 from council_review.core.matching import is_slight
 from council_review.core.ports import OnProgress, Progress
@@ -19,15 +19,20 @@ from council_review.core.review import Seat
 from council_review.councils.asking import Asker
 from council_review.councils.briefing import Briefing
 from council_review.councils.council import Plan, Position
-from council_review.councils.prompting import prompt
+from council_review.councils.prompting import as_data, prompt
 from council_review.councils.replies import Shape, ShapeT, schema_of
+from council_review.councils.research import Researcher
 from council_review.models.base import ModelError, Request, Turn
+from council_review.models.vendors import has_tools
 from council_review.settings.schema import Policy
 
 CACHE_WAIT = 3.0
 """How long the other seats wait for the first one's first token, which makes the shared prefix readable."""
 
+EVERY_SEAT = "every seat"
+
 Task = str | Callable[[Seat], str]
+T = TypeVar("T")
 
 
 @dataclass
@@ -41,13 +46,14 @@ class Bench:
     def __post_init__(self) -> None:
         self.sources = Sources(self.briefing.document, self.briefing.context)
         self._ids = count(1)
+        self._researched: dict[Quote, None] = {}
 
     async def poll(self, seats: Sequence[Seat], step: str, task: Task, shape: type[ShapeT]) -> list[Position[ShapeT]]:
         """One round: every seat at once, none seeing another's reply. A seat that fails is a failed position."""
-        tasks = {seat.name: _seat_prompt(seat, task if isinstance(task, str) else task(seat)) for seat in seats}
         if self.policy.single_context and len(seats) > 1:
-            replies = await self._in_one_call(tasks, step, shape)
+            replies = await self._in_one_call(seats, task, step, shape)
         else:
+            tasks = {seat.name: _seat_prompt(seat, task if isinstance(task, str) else task(seat)) for seat in seats}
             replies = await self._in_parallel(seats, tasks, step, shape)
         return [self.position(seat, reply) for seat, reply in zip(seats, replies, strict=True)]
 
@@ -62,12 +68,17 @@ class Bench:
         self, step: str, task: str, shape: type[ShapeT], doubts: Callable[[ShapeT], Sequence[str]] = lambda _: ()
     ) -> ShapeT:
         """One call to the synthesis model, with fresh context. Raises `ModelError`."""
+        if found := [{"source": quote.path, "quote": quote.text} for quote in self._researched]:
+            task = "\n\n".join((task, prompt("research-chair"), as_data("research", found)))
         return await self._ask(step, step, self.policy.synthesis_model, self._request(task, shape), shape, doubts)
 
     def position(self, seat: Seat, reply: ShapeT | ModelError) -> Position[ShapeT]:
         if isinstance(reply, ModelError):
             return Position(seat, error=str(reply))
         findings = tuple(self._examine(claim, f"F{next(self._ids)}", seat.name) for claim in reply.claims())
+        read = {use.path for use in self.asker.consulted}
+        quotes = (quote for finding in findings for quote in finding.evidence)
+        self._researched |= dict.fromkeys(quote for quote in quotes if quote.path in read)
         standings = {finding.standing for finding in findings}
         if "unverified" in standings and "blocker" not in standings:
             error = "Its blocker quotes text that is not in the document. Run it again."
@@ -78,26 +89,68 @@ class Bench:
     async def _in_parallel(
         self, seats: Sequence[Seat], tasks: dict[str, str], step: str, shape: type[ShapeT]
     ) -> list[ShapeT | ModelError]:
-        models = [seat.model or self.plan.critic_model for seat in seats]
-        cached = {model: asyncio.Event() for model in models}
+        models = {seat.name: seat.model or self.plan.critic_model for seat in seats}
+        failed = await self._research(models, tasks)
 
-        async def ask(index: int) -> ShapeT | ModelError:
-            name, model = seats[index].name, models[index]
-            if models.index(model) != index:
+        def ask(name: str, cache: bool, started: Callable[[], None]) -> Awaitable[ShapeT]:
+            request = self._request(self._informed(name, tasks[name]), shape, self.plan.effort, cache=cache)
+            return self._ask(name, step, models[name], request, shape, started=started)
+
+        replies = await self._staggered({name: model for name, model in models.items() if name not in failed}, ask)
+        return [failed.get(seat.name) or replies[seat.name] for seat in seats]
+
+    async def _staggered(
+        self, models: Mapping[str, str], work: Callable[[str, bool, Callable[[], None]], Awaitable[T]]
+    ) -> dict[str, T | ModelError]:
+        """Every seat's `work`, given its name, whether it shares a prefix, and what to call at its first token."""
+        sharing = {model: [name for name in models if models[name] == model] for model in models.values()}
+        cached = {model: asyncio.Event() for model in sharing}
+
+        async def run(name: str, model: str) -> T | ModelError:
+            if sharing[model][0] != name:
                 self._tell(name, "waiting")
                 with suppress(TimeoutError):
                     await asyncio.wait_for(cached[model].wait(), CACHE_WAIT)
-            request = self._request(tasks[name], shape, self.plan.effort, cache=models.count(model) > 1)
             try:
-                return await self._ask(name, step, model, request, shape, started=cached[model].set)
+                return await work(name, len(sharing[model]) > 1, cached[model].set)
             except ModelError as error:
                 return error
             finally:
                 cached[model].set()
 
-        return await asyncio.gather(*map(ask, range(len(seats))))
+        return dict(zip(models, await asyncio.gather(*map(run, models, models.values())), strict=True))
 
-    async def _in_one_call(self, tasks: dict[str, str], step: str, shape: type[ShapeT]) -> list[ShapeT | ModelError]:
+    async def _research(self, models: Mapping[str, str], tasks: Mapping[str, str]) -> dict[str, ModelError]:
+        """Let the seats that have not yet done so research. Returns those that failed."""
+        if self.policy.research == "off":
+            return {}
+
+        async def research(name: str, _: bool, started: Callable[[], None]) -> None:
+            self._tell(name, "researching")
+            turns = (Turn("user", tasks[name]),)
+            request = Request(self.briefing.system, self.briefing.text, turns, {}, self.plan.effort, cache=True)
+            await self.asker.research(
+                self._researcher,
+                seat=name,
+                occasion=self._occasion,
+                model=models[name],
+                request=request,
+                started=started,
+            )
+
+        due = {name: model for name, model in models.items() if has_tools(model) and name not in self.asker.dossiers}
+        failed = {name: error for name, error in (await self._staggered(due, research)).items() if error}
+        for name in failed:
+            self._tell(name, "failed", "failed")
+        self.sources.admit(item for dossier in self.asker.dossiers.values() for item in dossier.excerpts)
+        return failed
+
+    def _informed(self, name: str, task: str) -> str:
+        return f"{task}\n\n{dossier.text}" if (dossier := self.asker.dossiers.get(name)) else task
+
+    async def _in_one_call(
+        self, seats: Sequence[Seat], task: Task, step: str, shape: type[ShapeT]
+    ) -> list[ShapeT | ModelError]:
         class Seats(Shape):
             seats: list[Any]
 
@@ -105,16 +158,21 @@ class Bench:
                 return [claim for reply in self.seats for claim in reply.claims()]
 
             def faults(self) -> list[str]:
-                if len(self.seats) != len(tasks):
-                    return [f"`seats` needs exactly {len(tasks)} entries, one for each seat."]
+                if len(self.seats) != len(seats):
+                    return [f"`seats` needs exactly {len(seats)} entries, one for each seat."]
                 return [fault for reply in self.seats for fault in reply.faults()]
 
         every = create_model("Seats", __base__=Seats, seats=(list[shape], ...))  # type: ignore[valid-type]
-        request = self._request(prompt("single-context", seats="\n\n".join(tasks.values())), every, self.plan.effort)
+        briefs = [_seat_prompt(seat, "" if isinstance(task, str) else task(seat)) for seat in seats]
+        common = ["# For each of those seats", task] if isinstance(task, str) else []
+        text = prompt("single-context", seats="\n\n".join([*briefs, *common]))
+        if failed := await self._research({EVERY_SEAT: self.plan.critic_model}, {EVERY_SEAT: text}):
+            return [failed[EVERY_SEAT]] * len(seats)
+        request = self._request(self._informed(EVERY_SEAT, text), every, self.plan.effort)
         try:
-            return (await self._ask("every seat", step, self.plan.critic_model, request, every)).seats
+            return (await self._ask(EVERY_SEAT, step, self.plan.critic_model, request, every)).seats
         except ModelError as error:
-            return [error] * len(tasks)
+            return [error] * len(seats)
 
     async def _ask(
         self,
@@ -166,6 +224,10 @@ class Bench:
 
     def _tell(self, seat: str, text: str, state: Literal["working", "done", "failed"] = "working") -> None:
         self.progress(Progress(text, self.briefing.document.path, seat, state))
+
+    @cached_property
+    def _researcher(self) -> Researcher:
+        return Researcher(self.briefing.files, web=self.policy.research == "web")
 
     @cached_property
     def _occasion(self) -> str:

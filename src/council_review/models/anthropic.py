@@ -3,56 +3,21 @@
 import asyncio
 import random
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
 from typing import Any
 
 import anthropic
 
 from council_review.models.anthropic_errors import Failure, cut_stream, diagnose
-from council_review.models.base import Call, ModelError, Reply, Request, Stop, Tokens
+from council_review.models.anthropic_stream import Stream
+from council_review.models.base import Call, ModelError, Reply, Request, Tokens, Turn
 
 ATTEMPTS = 5
 MAX_TOKENS = 32_000
 """Thinking is spent from this too."""
 
-_STOPS: dict[str, Stop] = {
-    "end_turn": "complete",
-    "refusal": "refused",
-    "schema_enforcement_failed": "off-schema",
-}
-_USAGE_FIELDS = {
-    "input": "input_tokens",
-    "output": "output_tokens",
-    "cache_write": "cache_creation_input_tokens",
-    "cache_read": "cache_read_input_tokens",
-}
-
-
-@dataclass
-class _Stream:
-    text: list[str] = field(default_factory=list)
-    usage: dict[str, int] = field(default_factory=dict)
-    stop_reason: str | None = None
-    category: str | None = None
-
-    def take(self, event: Any, call: Call) -> None:
-        if event.type == "message_start":
-            self._count(event.message.usage)
-        elif event.type == "content_block_start" and event.content_block.type != "text":
-            # Thinking that is not displayed sends no delta until it ends.
-            call.started()
-        elif event.type == "content_block_delta":
-            call.started()
-            if event.delta.type == "text_delta":
-                self.text.append(event.delta.text)
-        elif event.type == "message_delta":
-            self._count(event.usage)
-            self.stop_reason = event.delta.stop_reason
-            self.category = getattr(getattr(event.delta, "stop_details", None), "category", None)
-
-    def _count(self, usage: Any) -> None:
-        counts = {ours: getattr(usage, theirs, None) for ours, theirs in _USAGE_FIELDS.items()}
-        self.usage |= {name: count for name, count in counts.items() if count is not None}
+_CACHED = {"cache_control": {"type": "ephemeral"}}
+_WEB_SEARCH = {"type": "web_search_20250305", "name": "web_search"}
+"""The version that every model and Vertex accept."""
 
 
 class AnthropicModel:
@@ -91,39 +56,51 @@ class AnthropicModel:
         await self._client.close()
 
     async def _attempt(self, request: Request, call: Call) -> Reply | Failure:
-        stream = _Stream()
+        stream = Stream()
         try:
             # Not `messages.stream(output_format=)`: on cut-off JSON it raises, losing the stop reason and usage.
             async with await self._client.messages.create(stream=True, **self._body(request)) as events:
                 async for event in events:
                     stream.take(event, call)
+            return stream.reply(with_tools=bool(request.tools or request.web_searches)) or cut_stream(self._host)
         except anthropic.APIError as error:
             return diagnose(error, self._model, self._host)
-        except (ValueError, AttributeError):  # an event that is not JSON, or lacks its fields
+        except (ValueError, AttributeError, KeyError):  # an event that is not JSON, or lacks its fields
             return cut_stream(self._host)
         finally:
             if stream.usage:
                 call.spent(Tokens(**stream.usage))
-        if stream.stop_reason is None:
-            return cut_stream(self._host)
-        stop = _STOPS.get(stream.stop_reason, "cut-off")
-        return Reply("".join(stream.text), stop, stream.category or stream.stop_reason)
 
     def _body(self, request: Request) -> dict[str, Any]:
-        shared: dict[str, Any] = {"type": "text", "text": request.shared}
-        if request.cache:
-            shared["cache_control"] = {"type": "ephemeral"}
+        shared = {"type": "text", "text": request.shared, **(_CACHED if request.cache else {})}
         first, *later = request.turns
-        output: dict[str, Any] = {"format": {"type": "json_schema", "schema": request.schema}}
+        output: dict[str, Any] = {"format": {"type": "json_schema", "schema": request.schema}} if request.schema else {}
         if request.effort and not self._model.startswith("claude-haiku-4"):
             output["effort"] = request.effort
+        tools: list[dict[str, Any]] = [
+            {"name": tool.name, "description": tool.description, "input_schema": tool.schema} for tool in request.tools
+        ]
+        if request.web_searches:
+            tools.append({**_WEB_SEARCH, "max_uses": request.web_searches})
+        optional = {"output_config": output, "tools": tools}
         return {
             "model": self._model,
             "max_tokens": MAX_TOKENS,
             "system": request.system,
             "messages": [
                 {"role": "user", "content": [shared, {"type": "text", "text": first.text}]},
-                *({"role": turn.role, "content": turn.text} for turn in later),
+                *({"role": turn.role, "content": _content(turn, last=turn is later[-1])} for turn in later),
             ],
-            "output_config": output,
+            **{key: value for key, value in optional.items() if value},
         }
+
+
+def _content(turn: Turn, *, last: bool) -> str | list[dict[str, Any]]:
+    results = [
+        {"type": "tool_result", "tool_use_id": result.id, "content": result.text, "is_error": result.failed}
+        for result in turn.results
+    ]
+    if results and last:
+        # The next turn of the same research reads everything up to here from the cache.
+        results[-1] |= _CACHED
+    return results or list(turn.blocks) or turn.text

@@ -71,6 +71,11 @@ def _refusal(status: int, said: str, model: str, host: str) -> str:
     choose = "with --model, or `critic_model` and `synthesis_model` in .council.yml"
     if status == 401:
         return f"{host} rejected the API key (401). Set ANTHROPIC_API_KEY to a valid key."
+    if status in (400, 403) and "web search" in said.lower().replace("_", " "):
+        return (
+            f"{host} does not allow web search with this key ({status}: {said}). An administrator can turn it on in "
+            "the Console, or use `--research repo`."
+        )
     if status == 402 or "credit balance" in said:
         return f"The Anthropic account cannot pay for this ({status}: {said}). Add credit in the Console."
     if status == 403:

@@ -6,7 +6,8 @@ from typing import Any, Literal, Protocol
 
 from council_review.core.errors import CouncilError
 
-Stop = Literal["complete", "cut-off", "refused", "off-schema"]
+Stop = Literal["complete", "cut-off", "refused", "off-schema", "tool-use", "paused"]
+"""The last two answer only a request with tools."""
 
 
 class ModelError(CouncilError):
@@ -14,9 +15,45 @@ class ModelError(CouncilError):
 
 
 @dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    schema: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    id: str
+    text: str
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class WebUse:
+    """What the vendor's own web search did during one reply."""
+
+    queries: tuple[str, ...] = ()
+    passages: tuple[tuple[str, str], ...] = ()
+    """Each cited page's address, with the page's words as the vendor, not the model, gives them."""
+    answered: int = 0
+    outages: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Turn:
     role: Literal["user", "assistant"]
     text: str
+    blocks: tuple[dict[str, Any], ...] = ()
+    """In place of `text`: the `blocks` of a reply."""
+    results: tuple[ToolResult, ...] = ()
+    """In place of `text`: the answers to a reply's `calls`."""
 
 
 @dataclass(frozen=True)
@@ -25,14 +62,18 @@ class Request:
     shared: str
     """Opens the first user turn. The same for every seat of a round, so that it can be cached."""
     turns: tuple[Turn, ...]
-    """Starts and ends with a user turn."""
+    """Starts with a user turn, and ends with one unless it resumes a paused reply."""
     schema: dict[str, Any]
-    """JSON Schema of the reply: no `$ref`, every object closed, every property required."""
+    """JSON Schema of the reply: no `$ref`, every object closed, every property required. Empty for prose."""
     effort: str | None = None
     cache: bool = False
     """Whether other calls will share `system` and `shared`."""
     quotable: tuple[str, ...] = ()
     """The subject's sentences, for a vendor that can hold the items of a `quotes` array to a list."""
+    tools: tuple[Tool, ...] = ()
+    """Only for a vendor that `has_tools`, and so with `web_searches`."""
+    web_searches: int = 0
+    """How many the vendor may run for this reply."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +82,10 @@ class Reply:
     stop: Stop
     detail: str = ""
     """The vendor's own word for why the reply is not complete."""
+    blocks: tuple[dict[str, Any], ...] = ()
+    """The whole reply in the vendor's own form, to send back unchanged: its thinking is signed."""
+    calls: tuple[ToolCall, ...] = ()
+    web: WebUse = WebUse()
 
 
 @dataclass(frozen=True)

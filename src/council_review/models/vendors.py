@@ -16,6 +16,10 @@ class NoKeyError(CouncilError):
     """A model is needed, and there is no credential for it."""
 
 
+def has_tools(spec: str) -> bool:
+    return vendor_of(spec)[0] == "anthropic"
+
+
 class Vendors:
     def __init__(self, credentials: Credentials) -> None:
         self.credentials = credentials

@@ -7,6 +7,7 @@ from council_review.core.document import estimate_tokens
 from council_review.core.outcome import Usage
 from council_review.models.base import Tokens
 from council_review.models.caller import usage_of
+from council_review.models.vendors import has_tools
 from council_review.pipeline.case import Case
 from council_review.settings.schema import Config
 
@@ -17,6 +18,10 @@ REPLY_TOKENS = 700
 OUTPUT_TOKENS = 2_500
 """A reply and the thinking before it."""
 RESEARCH_CALLS = 3
+LOOKUP_TOKENS = 3_000
+"""What the tools return in one turn."""
+WEB_SEARCHES = 2
+WEB_SEARCH_TOKENS = 6_000
 
 
 def estimate(case: Case) -> Usage:
@@ -31,7 +36,7 @@ def estimate(case: Case) -> Usage:
     seats = plan.seats if convenes else case.entry.owed
     usage, said = Usage(), 0
     for size in rounds:
-        own = SEAT_TOKENS + said
+        own = SEAT_TOKENS + said + (LOOKUP_TOKENS * (RESEARCH_CALLS - 1) if policy.research != "off" else 0)
         if policy.single_context:
             usage += usage_of(plan.critic_model, Tokens(shared + own * size, OUTPUT_TOKENS + REPLY_TOKENS * size))
         else:
@@ -44,11 +49,26 @@ def estimate(case: Case) -> Usage:
                 for _ in range(calls - 1):
                     usage += usage_of(model, Tokens(own, OUTPUT_TOKENS, cache_read=shared))
         said += REPLY_TOKENS * size
-    for _ in range(RESEARCH_CALLS * max(rounds, default=0) if policy.research != "off" else 0):
-        usage += usage_of(plan.critic_model, Tokens(SEAT_TOKENS + OUTPUT_TOKENS, REPLY_TOKENS, cache_read=shared))
+    if policy.research != "off" and rounds:
+        researchers = [seat.model or plan.critic_model for seat in seats] or [plan.critic_model] * max(rounds)
+        researchers = [plan.critic_model] if policy.single_context else list(filter(has_tools, researchers))
+        usage += _research(researchers, shared, web=policy.research == "web")
     chair_calls = (plan.chair_calls if convenes else len(rounds)) + bool(case.judge)
     for _ in range(chair_calls):
         usage += usage_of(policy.synthesis_model, Tokens(shared + SEAT_TOKENS + said, OUTPUT_TOKENS))
+    return usage
+
+
+def _research(models: Sequence[str], shared: int, *, web: bool) -> Usage:
+    """A request with tools has its own cached prefix, and each turn reads the turns before it from the cache."""
+    usage, searches = Usage(), WEB_SEARCHES if web else 0
+    for index, model in enumerate(models):
+        written = shared if models.index(model) == index else 0
+        own = SEAT_TOKENS + searches * WEB_SEARCH_TOKENS
+        usage += usage_of(model, Tokens(own, REPLY_TOKENS, written, shared - written, searches))
+        for turn in range(RESEARCH_CALLS - 1):
+            read = shared + (own + turn * LOOKUP_TOKENS if turn else 0)
+            usage += usage_of(model, Tokens(0, REPLY_TOKENS, LOOKUP_TOKENS + (0 if turn else own), read))
     return usage
 
 

@@ -13,10 +13,12 @@ from council_review.core.ports import OnProgress, Progress
 from council_review.core.review import Review, SeatLine
 from council_review.models.catalog import short_name
 from council_review.models.vendors import NoKeyError, Vendors
+from council_review.pipeline import researching
 from council_review.pipeline.case import Case, Petition, seat, weigh
 from council_review.pipeline.docket import Docket, beside, close_departed, printable
 from council_review.pipeline.limits import estimate, refusal
 from council_review.pipeline.sitting import Result, hear_all, standing, unheard
+from council_review.repo.checkout import Tracked
 from council_review.repo.context import within_budget
 from council_review.repo.memory import Memory
 from council_review.repo.personas import Personas
@@ -34,6 +36,7 @@ class Run:
         self._config = settings.config
         self._vendors = vendors
         self._petition = petition
+        self._files = docket.files and Tracked(docket.files, self._config.exclude)
         self._memory = Memory(docket.accepted, docket.files, self._config)
         seated = [
             seat(key, document, docket.ledger.entries.get(key), settings.policy_for(document.path), personas, vendors)
@@ -102,7 +105,8 @@ class Run:
                 f"{printable(path)} looks like it holds a secret, so it was not sent." for path in recalled.withheld
             ]
         context, use = within_budget((replace(i, path=printable(i.path)) for i in items), config.context_tokens)
-        return replace(case, context=context, context_use=use, notes=tuple(notes), files=self._docket.files)
+        files = researching.files_for(case, self._files)
+        return replace(case, context=context, context_use=use, notes=tuple(notes), files=files)
 
     def _conclude(self, results: Sequence[Result], usage: Usage) -> tuple[Report, Ledger]:
         docket, at = self._docket, self._now.isoformat(timespec="seconds")
@@ -138,7 +142,7 @@ class Run:
             if not blocker.id:
                 blocker, next_id = blocker.but(id=f"B{next_id}", raised_at=commit), next_id + 1
             blockers.append(blocker if blocker.state == "open" or blocker.closed_at else blocker.but(closed_at=commit))
-        caveats = filter(None, (*review.caveats, *map(self._vendors.caveat, case.models)))
+        caveats = filter(None, (*review.caveats, *map(self._vendors.caveat, case.models), *researching.caveats(case)))
         review = review.but(blockers=tuple(blockers), caveats=tuple(dict.fromkeys(caveats)))
         event = Event(
             at=at,

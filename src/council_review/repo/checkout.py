@@ -11,6 +11,7 @@ from pathlib import Path
 from council_review.core.errors import CouncilError, UsageError
 from council_review.core.ports import Change, Snapshot, Tree
 from council_review.repo.git import PROSE, CommitTree, Git, GitError
+from council_review.settings.patterns import matches
 
 _USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 
@@ -24,15 +25,19 @@ class Folder:
 
     def __init__(self, root: Path, git: Git | None = None) -> None:
         self.root = root.resolve()
-        self.git = git
+        self._git = git
 
     def paths(self, folder: str = "") -> Sequence[str]:
-        if self.git:
+        if self._git:
             spec = f":(literal){folder}" if folder else "."
-            return self.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", spec)
+            return self._git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", spec)
         # Outside a repository the root may be a home folder, which is not ours to walk.
         found = (self.root / folder).rglob("*") if folder else ()
         return sorted(path.relative_to(self.root).as_posix() for path in found if path.is_file())
+
+    def tracked_paths(self) -> list[str]:
+        rows = self._git.fields("ls-files", "-z", "--stage") if self._git else ()
+        return [row.partition("\t")[2] for row in rows if row.startswith("100")]
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
         contents = {}
@@ -51,29 +56,24 @@ class Folder:
         return file if inside and file.is_file() else None
 
 
-class _Tracked:
-    """The regular files of a folder that git tracks. Outside a repository there are none."""
+class Tracked:
+    """A tree's regular files that git tracks, less those that match `exclude`. Outside a repository there are none."""
 
-    def __init__(self, folder: Folder) -> None:
-        self._folder = folder
+    def __init__(self, tree: Tree, exclude: tuple[str, ...] = ()) -> None:
+        self._tree = tree
+        self._exclude = exclude
 
     def paths(self, folder: str = "") -> Sequence[str]:
         prefix = folder.rstrip("/") + "/" if folder else ""
         return [path for path in self._listing if path.startswith(prefix)]
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
-        return self._folder.read(path for path in paths if path in self._listing)
+        return self._tree.read([path for path in paths if path in self._listing])
 
     @cached_property
     def _listing(self) -> dict[str, None]:
-        git = self._folder.git
-        rows = git.fields("ls-files", "-z", "--stage") if git else ()
-        return dict.fromkeys(row.partition("\t")[2] for row in rows if row.startswith("100"))
-
-
-def tracked(tree: Tree) -> Tree:
-    """The same tree without the files that were never added to git. A commit has none of those."""
-    return _Tracked(tree) if isinstance(tree, Folder) else tree
+        paths = self._tree.tracked_paths() if isinstance(self._tree, Folder) else self._tree.paths()
+        return dict.fromkeys(path for path in paths if not matches(self._exclude, path))
 
 
 class Checkout:

@@ -1,19 +1,20 @@
 """What the repository knows that bears on a document: accepted decisions, and the files that it links to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, zip_longest
 
 from council_review.core.document import ContextItem, Document
+from council_review.core.evidence import Excerpt
 from council_review.core.ports import Tree
 from council_review.core.scope import Scope
 from council_review.repo.adrs import accepted_adrs, is_accepted
-from council_review.repo.checkout import tracked
+from council_review.repo.checkout import Tracked
 from council_review.repo.links import linked_paths
 from council_review.repo.ranking import Index
-from council_review.repo.secrets import holds_secret, shareable
-from council_review.settings.patterns import matches
+from council_review.repo.records import read_records
+from council_review.repo.secrets import holds_secret, read_texts, shareable
 from council_review.settings.schema import Config
 
 MOST_DECISIONS = 10
@@ -35,18 +36,19 @@ class Memory:
     """One run's. Reads nothing until it is asked, and the decisions only once."""
 
     def __init__(self, accepted: Tree | None, files: Tree | None, config: Config) -> None:
-        self._accepted = accepted and tracked(accepted)
-        self._files = files and tracked(files)
+        self._accepted = accepted and Tracked(accepted, config.exclude)
+        self._files = files and Tracked(files, config.exclude)
         self._config = config
 
     def recall(self, document: Document, scope: Scope, subjects: Sequence[Document]) -> Recalled:
         """`subjects` are all the documents under review."""
-        links = [path for path in linked_paths(document) if not matches(self._config.exclude, path)]
-        related = self._related(document, scope, links)
+        links = linked_paths(document)
+        related = self._placed(self._related(document, scope, links))
         items = [_as_changed(item, subjects) for item in related if not holds_secret(item.text)]
         withheld = [item.path for item in related if holds_secret(item.text)]
         if self._files and links:
-            known = {document.path, *(subject.path for subject in subjects), *(item.path for item in related)}
+            whole = (item.path for item in related if not isinstance(item, Excerpt))
+            known = {document.path, *(subject.path for subject in subjects), *whole}
             present = set(self._files.paths()) - known
             linked = shareable(self._files, [path for path in links if path in present][:MOST_LINKS])
             items += [ContextItem(path, LINKED, text) for path, text in linked.texts.items() if text.strip()]
@@ -70,8 +72,25 @@ class Memory:
     def _decisions(self) -> list[ContextItem]:
         if not self._accepted:
             return []
-        texts = list(accepted_adrs(self._accepted, self._config).items())
-        return [ContextItem(path, DECISION, text) for path, text in texts if not matches(self._config.exclude, path)]
+        adrs = accepted_adrs(self._accepted, self._config)
+        records = (record for record in read_records(self._accepted, self._config) if record.status == "accepted")
+        return [
+            *(ContextItem(path, DECISION, text) for path, text in adrs.items()),
+            *(Excerpt(record.path, DECISION, record.text, record.line) for record in records),
+        ]
+
+    def _placed(self, items: Sequence[ContextItem]) -> list[ContextItem]:
+        """A record's text starts some way below its own first line, after front matter that is not sent."""
+        paths = [item.path for item in items if isinstance(item, Excerpt)]
+        files = read_texts(self._accepted, paths) if self._accepted and paths else {}
+
+        def placed(record: Excerpt) -> Excerpt:
+            lines = enumerate(files.get(record.path, "").split("\n"), 1)
+            title = record.text.partition("\n")[0]
+            below = (number for number, line in lines if number > (record.first_line or 0) and line == title)
+            return replace(record, first_line=next(below, None))
+
+        return [placed(item) if isinstance(item, Excerpt) else item for item in items]
 
     @cached_property
     def _index(self) -> Index:
@@ -81,7 +100,7 @@ class Memory:
 def _as_changed(decision: ContextItem, subjects: Sequence[Document]) -> ContextItem:
     """The base branch's text is still the one sent: the edit is beside it, and has a review of its own."""
     edited = next((s for s in subjects if decision.path in (s.path, s.previous_path)), None)
-    if edited is None or edited.text == decision.text:
+    if edited is None or isinstance(decision, Excerpt) or edited.text == decision.text:
         return decision
     role = (
         f"{DECISION}, before this change edits it" if is_accepted(edited.text) else "decision that this change retires"
