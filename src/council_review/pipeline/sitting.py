@@ -209,7 +209,11 @@ class Sitting:
         return tuple(sorted(blockers, key=lambda blocker: (blocker.state != "open", not blocker.fatal)))
 
     def _finished(self, review: Review) -> Review:
-        return review.but(context=self._case.context_use, replies=tuple(self._asker.transcript))
+        return review.but(
+            context=(*self._case.context_use, *self._asker.consulted),
+            replies=tuple(self._asker.transcript),
+            answer=review.answer if self._case.argument else "",
+        )
 
     def _failed(self, why: str, hearing: Hearing | None = None) -> Result:
         """Nothing is decided, but the replies that were paid for are kept for the retry."""

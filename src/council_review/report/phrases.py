@@ -53,7 +53,9 @@ def place(path: str, quote: Quote) -> str:
     if quote.source == "removed":
         return "removed by the change"
     path = quote.path or path
-    return f"{path}:{quote.line}" if quote.line else f"{path}, as it was"
+    if quote.line:
+        return f"{path}:{quote.line}"
+    return path if quote.source == "context" else f"{path}, as it was"
 
 
 def remark_kind(remark: Remark) -> str:
