@@ -1,0 +1,1 @@
+"""Measure a council on labelled cases."""
