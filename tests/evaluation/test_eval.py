@@ -12,8 +12,9 @@ from council_review.cli.main import run
 from council_review.evaluation.cases import load
 from council_review.evaluation.scoring import rate
 from tests.project import COMMAND, ROOT
-from tests.samples import FLAW, FLAWED, GOAL, SECOND_CURE, SECOND_FLAW, SOUND
+from tests.samples import FLAW, FLAWED, FLAWS, GOAL, SECOND_CURE, SECOND_FLAW, SOUND
 from tests.standins.anthropic import HttpError, Stream
+from tests.standins.councils import COUNCILS, Councillor
 from tests.standins.reviewer import critique, finding
 
 ON, OFF = "minority_blocks on", "minority_blocks off"
@@ -246,3 +247,13 @@ def test_the_interval_is_wilsons_and_repeats_do_not_narrow_it():
 @pytest.mark.parametrize("args", [("--research", "repo"), ("--council", "audit", "--mode", "brainstorm")])
 def test_a_policy_that_cannot_be_measured_is_refused(model, evaluate, args):
     assert (evaluate(*args, n=None)[0], model.take()) == (2, [])
+
+
+@pytest.mark.parametrize("council", COUNCILS)
+def test_every_council_is_scored_under_both_rules(project, model, evaluate, council):
+    write_cases(project, "good-one.md", "bad-caught.md")
+    model.answer = Councillor(flaws=dict(FLAWS))
+    code, card, _ = evaluate("--council", council, n=None)
+    assert (code, card["spent"]["calls"]) == (0, len(model.take()))
+    for judge in (ON, OFF):
+        assert (counts(card, judge)["caught"], counts(card, judge)["sound_blocked"]) == ((1, 1), (0, 1))
