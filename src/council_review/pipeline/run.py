@@ -27,11 +27,18 @@ from council_review.settings.settings import Settings
 
 class Run:
     def __init__(
-        self, docket: Docket, settings: Settings, personas: Personas, vendors: Vendors, petition: Petition
+        self,
+        docket: Docket,
+        settings: Settings,
+        personas: Personas,
+        vendors: Vendors,
+        petition: Petition,
+        *,
+        now: datetime | None = None,
     ) -> None:
         """Makes no call and needs no key. Raises `UsageError` for a council that cannot be seated."""
         self._started = time.monotonic()
-        self._now = datetime.now(UTC)
+        self._now = now or datetime.now(UTC)
         self._docket = docket
         self._config = settings.config
         self._vendors = vendors
