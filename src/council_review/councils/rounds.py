@@ -49,4 +49,4 @@ def sentence(text: str) -> str:
 def told(*parts: tuple[str, str | Sequence[str]]) -> str:
     """`Label: text.` for each part that has any text."""
     texts = ((label, " ".join(map(sentence, [text] if isinstance(text, str) else text))) for label, text in parts)
-    return " ".join(f"{label}: {text}" for label, text in texts if text.strip())
+    return squash(" ".join(f"{label}: {text}" for label, text in texts if text.strip()))

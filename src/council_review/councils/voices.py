@@ -65,7 +65,8 @@ async def convene(bench: Bench) -> Hearing:
 
     extra = prompt("voices/synthesis", against=prompt("voices/against", voices=_listed(against)) if against else "")
     hearing, judgement = await synthesise(bench, positions, Judgement, extra=extra, doubts=lambda j: _owed(j, against))
-    sections = (*_positions(voices), *_judgement(judgement, against))
+    stands, reasons = _positions(voices)
+    sections = (stands, *_judgement(judgement, against), reasons)
     return replace(hearing, dissent=_dissent(voices, judgement), premise="", sections=sections)
 
 
@@ -100,7 +101,7 @@ def _dissent(voices: Mapping[str, Voice], judgement: Judgement | None) -> str:
     return differing or told(*((name, voice.missed) for name, voice in voices.items() if name != ARCHITECT))
 
 
-def _positions(voices: Mapping[str, Voice]) -> tuple[Section, ...]:
+def _positions(voices: Mapping[str, Voice]) -> tuple[Section, Section]:
     in_full = (
         told((name, voice.reasons), ("Main risk", voice.risk), ("Others may miss", voice.missed))
         for name, voice in voices.items()

@@ -41,7 +41,7 @@ class Challenge(Shape):
         return self.mechanism != "none" and bool(self.argument.strip())
 
     def told(self) -> str:
-        return f"{self.argument.strip().rstrip('.')} ({self.mechanism.replace('-', ' ')})"
+        return f"({self.mechanism.replace('-', ' ')}) {self.argument.strip()}"
 
 
 class Implication(Shape):

@@ -26,6 +26,8 @@ _QUESTIONS = {
 }
 _RELEVANT = 0.6
 """A domain is seated when it scores this share of the best one's score."""
+_LONG_TEXT, _FEWEST_CUES = 2_000, 3
+"""A long text uses a word or two of any domain in another sense: a string's `partition`, a team's `leader`."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,9 @@ class Domain:
 
     def score(self, text: str) -> float:
         """Many different cues count for more than one that is repeated."""
-        return sum(sqrt(len(re.findall(rf"\b{cue}(?:e?s)?\b", text))) for cue in self.cues.split(", ") if cue)
+        counts = [len(re.findall(rf"\b{cue}(?:e?s)?\b", text)) for cue in self.cues.split(", ") if cue]
+        by_chance = len(text) > _LONG_TEXT and sum(map(bool, counts)) < _FEWEST_CUES
+        return 0 if by_chance else sum(map(sqrt, counts))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from council_review.councils.council import Position
 from council_review.councils.debate.members import Member
 from council_review.councils.prompting import as_data
 from council_review.councils.replies import Shape, described
-from council_review.councils.rounds import Stand, replies_of, sentence, told
+from council_review.councils.rounds import Stand, replies_of, told
 from council_review.councils.synthesis import Synthesis, as_record
 
 
@@ -105,4 +105,4 @@ def _blockers(position: Position[Shape]) -> list[str]:
 
 def _stated(position: Position[Shape], stand: Stand, more: Sequence[str]) -> str:
     speaker = f"{position.seat.name} ({stand.verdict})"
-    return told((speaker, [sentence(stand.position), *filter(None, more)]), ("Blocks on", _blockers(position)))
+    return told((speaker, [stand.position, *more]), ("Blocks on", _blockers(position)))
