@@ -13,7 +13,6 @@ from council_review.core.outcome import Report
 from council_review.core.ports import OnProgress, Progress
 from council_review.models.vendors import Vendors
 from council_review.pipeline.case import Petition
-from council_review.pipeline.docket import Docket, without_appended_records
 from council_review.pipeline.run import Run
 from council_review.pipeline.workspace import Subjects, Workspace
 from council_review.settings.settings import Credentials
@@ -54,7 +53,6 @@ def review(
     with workspace.ledger(store, waiting) as (ledger, notes):
         docket, settings, personas = workspace.open(subjects, ledger, Path(config) if config else None, options)
         docket = replace(docket, notes=(*notes, *docket.notes))
-        docket = _as_design(docket)
         if record:
             from council_review.pipeline import local_record
 
@@ -96,8 +94,4 @@ def forecast(
     except DamagedLedgerError:
         ledger = Ledger()
     docket, settings, personas = workspace.open(subjects, ledger, Path(config) if config else None, options)
-    return Run(_as_design(docket), settings, personas, Vendors(Credentials(env)), Petition(fresh, argue)).forecast()
-
-
-def _as_design(docket: Docket) -> Docket:
-    return docket if docket.base else without_appended_records(docket)
+    return Run(docket, settings, personas, Vendors(Credentials(env)), Petition(fresh, argue)).forecast()

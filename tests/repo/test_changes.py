@@ -139,3 +139,9 @@ def test_flags_beat_variables_which_beat_the_config(project):
     assert seats({"COUNCIL_DEFAULT_N": "1"}) == [("futurist", "haiku-5-5")]
     variables = {"MY_COUNCIL_CRITIC_MODEL": "sonnet", "COUNCIL_DEFAULT_N": "2"}
     assert seats(variables, type="decision", n=1) == [("skeptic", "sonnet-5-6")]
+
+
+def test_a_config_pasted_from_a_web_page(project):
+    project.on_main({".council.yml": "include:\n  - notes/\n".replace(" ", "\u00a0").encode("utf-16")})
+    project.write({"notes/a.md": SOUND})
+    assert found(project) == (["notes/a.md"], {})

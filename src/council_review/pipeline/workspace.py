@@ -12,7 +12,7 @@ from council_review.core.document import Document
 from council_review.core.encoding import UnreadableError, decode
 from council_review.core.errors import UsageError
 from council_review.core.ledger import DamagedLedgerError, Ledger
-from council_review.pipeline.docket import WHOLE_FILE, Docket, printable, select
+from council_review.pipeline.docket import WHOLE_FILE, Docket, printable, select, without_appended_records
 from council_review.repo.checkout import Checkout, Folder, NoRepositoryError
 from council_review.repo.config import changes_its_judge, read_config
 from council_review.repo.ledger_file import LedgerFile
@@ -94,7 +94,7 @@ class Workspace:
                 f"The config and personas come from {snapshot.base_name}, as in the pull request check, and the "
                 "working tree's differ. --config .council.yml tries those."
             )
-            docket = replace(docket, notes=(note,))
+            docket = replace(docket, notes=(*docket.notes, note))
         return docket, settings, Personas(snapshot.target, self.home)
 
     def _settings(self, file: Values, flags: Mapping[str, Any]) -> Settings:
@@ -117,7 +117,8 @@ class Workspace:
                 raise UsageError(f"{document.path} has no text to review. Write the proposal in it first.")
         commit = self.checkout.git.commit("HEAD") if self.checkout else None
         keyed = {WHOLE_FILE + document.path: document for document in documents}
-        return Docket(keyed, ledger, files=self.files, accepted=self.files, commit=commit or "")
+        docket = Docket(keyed, ledger, files=self.files, accepted=self.files, commit=commit or "")
+        return without_appended_records(docket)
 
     def _file(self, given: Path) -> Document:
         path = self.cwd / given

@@ -11,6 +11,7 @@ from council_review.core.encoding import UnreadableError, decode
 from council_review.core.errors import UsageError
 from council_review.core.ports import Tree
 from council_review.core.review import Seat
+from council_review.settings.parsing import plain_spaces
 
 REPOSITORY_FOLDER = ".council/personas"
 SHIPPED = "shipped"
@@ -121,7 +122,7 @@ def _fields(text: str, file: _File) -> dict[str, Any]:
     import yaml
 
     try:
-        fields = yaml.safe_load(text) or {}
+        fields = yaml.safe_load(plain_spaces(text)) or {}
     except (yaml.YAMLError, ValueError) as error:
         if file.layer == "user":
             # Agent files often have a description with bare colons, which their own tool accepts.

@@ -97,11 +97,11 @@ def _deliberation(screen: Screen, review: Review, full: bool) -> None:
     _section(screen, Section(title="Strongest dissent", text=review.dissent))
     _section(screen, Section(title="Premise", text=review.premise))
     for section in review.sections:
-        if not section.lead:
-            _section(
-                screen,
-                section if full or not section.folded else Section(title=section.title, text="Shown with --full."),
-            )
+        if not section.lead and (full or not section.folded):
+            _section(screen, section)
+    if not full and (folded := [section.title for section in review.sections if section.folded]):
+        screen.gap()
+        screen.line((f"More with --full: {'; '.join(folded)}.", "dim"))
 
     if review.seats:
         screen.heading("Critics")

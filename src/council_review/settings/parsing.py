@@ -30,7 +30,7 @@ def from_yaml(data: bytes, name: str) -> Values:
     import yaml
 
     try:
-        text = decode(data, name).text
+        text = plain_spaces(decode(data, name).text)
         root = yaml.compose(text, yaml.SafeLoader)
         values = yaml.safe_load(text)
     except UnreadableError as error:
@@ -57,6 +57,11 @@ def from_yaml(data: bytes, name: str) -> Values:
             raise UsageError(f"{where(location)} gives no verdict, so it is a flag only. Use --mode.")
     # A key whose items are all commented out has no value, and means its default.
     return validated({key: value for key, value in values.items() if value is not None}, where)
+
+
+def plain_spaces(text: str) -> str:
+    """YAML pasted from a web page has no-break spaces, which look like indentation and are not."""
+    return text.replace("\u00a0", " ")
 
 
 def from_variables(env: Mapping[str, str]) -> Values:
