@@ -26,6 +26,10 @@ inputs:
     description: The mildest verdict that fails the check. revise (default), kill or never.
   gate:
     description: status (default), or check-run, which needs the permission to write checks.
+  finalize:
+    description: >-
+      true reviews nothing, and turns the pending status of a review that was cut short into an error. Use it in a
+      second step with `if: cancelled()`, since a cancelled job may not reach this action's own last step.
 
 outputs:
   outcome:
@@ -48,11 +52,13 @@ runs:
   steps:
     - name: Install council-review
       id: install
+      if: success() || inputs.finalize == 'true'
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/scripts/install-action.sh"
 
     - name: Review
       id: review
+      if: inputs.finalize != 'true'
       shell: bash
       env:
         COUNCIL_PYTHON: ${{ steps.install.outputs.python }}
@@ -71,12 +77,9 @@ runs:
         exec "$COUNCIL_PYTHON" -I -u -X utf8 -m council_review action
 
     - name: Turn a pending status into an error
-      if: always() && (steps.review.outcome == 'failure' || steps.review.outcome == 'cancelled')
+      if: always() && steps.install.outcome == 'success' && steps.review.outcome != 'success'
       shell: bash
       env:
         COUNCIL_PYTHON: ${{ steps.install.outputs.python }}
         GITHUB_TOKEN: ${{ inputs.github-token }}
-        INPUT_CONFIG: ${{ inputs.config }}
-        INPUT_FAIL_ON: ${{ inputs.fail-on }}
-        INPUT_GATE: ${{ inputs.gate }}
       run: exec "$COUNCIL_PYTHON" -I -u -X utf8 -m council_review action --finalize

@@ -34,3 +34,8 @@ jobs:
       - uses: ./ # zizmor: ignore[self-repository] `$/` would be the pull request's own copy
         with:
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+      - name: Leave no status pending
+        if: cancelled()
+        uses: ./ # zizmor: ignore[self-repository] `$/` would be the pull request's own copy
+        with:
+          finalize: true

@@ -52,6 +52,11 @@ jobs:
       - uses: ./ # zizmor: ignore[self-repository] `$/` would be the pull request's own copy
         with:
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+      - name: Leave no status pending
+        if: cancelled()
+        uses: ./ # zizmor: ignore[self-repository] `$/` would be the pull request's own copy
+        with:
+          finalize: true
 
   # The one job that can commit. It gets no model key.
   record:

@@ -11,7 +11,7 @@ from tests.delivery.tools import ACTION, tool
 _GIVEN = ("GITHUB_API_URL", "GITHUB_SERVER_URL", "GITHUB_GRAPHQL_URL", "GITHUB_REPOSITORY")
 
 
-def act(project, action_folder, event, *, token=None, secrets=None, env=None):
+def act(project, action_folder, event, *, token=None, secrets=None, env=None, started=lambda process: None):
     """Run the project's workflows for the event, with `action_folder` in the place of ACTION."""
     secrets = {"GITHUB_TOKEN": token or event.env["GITHUB_TOKEN"]} | (secrets or {} if event.has_secrets else {})
     env = {name: event.env[name] for name in _GIVEN} | {"SHA_REF": event.env["GITHUB_SHA"]} | (env or {})
@@ -26,6 +26,8 @@ def act(project, action_folder, event, *, token=None, secrets=None, env=None):
     # On the host, act hands its own environment to the job. It gets a bare Python, and not this one's packages.
     path = os.pathsep.join([str(Path(sys.base_prefix, "bin")), os.environ["PATH"]])
     runner = os.environ | {"PATH": path, "ACT_DISABLE_VERSION_CHECK": "1"}
-    return subprocess.run(
-        command, cwd=project.root, env=runner, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=900
-    )
+    piped = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+    with subprocess.Popen(command, cwd=project.root, env=runner, **piped) as process:
+        started(process)
+        log = process.communicate()[0]
+    return subprocess.CompletedProcess(command, process.returncode, log)

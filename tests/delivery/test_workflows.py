@@ -19,8 +19,8 @@ OWN_JUDGE = """\
         with:
           ref: ${{ github.event.repository.default_branch }}
           persist-credentials: false
-      - uses: ./ # zizmor: ignore[self-repository] `$/` would be the pull request's own copy
 """
+OWN_ACTION = "./ # zizmor: ignore[self-repository] `$/` would be the pull request's own copy"
 
 
 @pytest.fixture(params=["this repository", "status", "check-run"])
@@ -49,7 +49,9 @@ def test_the_job_that_can_commit_has_no_key():
 
 def test_this_repository_runs_the_template_with_the_default_branchs_code():
     for name, text in workflows(ACTION).items():
-        assert (ROOT / name).read_text() == text.replace(f"      - uses: {ACTION}\n", OWN_JUDGE)
+        assert (ROOT / name).read_text() == text.replace("    steps:\n", f"    steps:\n{OWN_JUDGE}").replace(
+            ACTION, OWN_ACTION
+        )
     files = Folder(ROOT)
     assert [check.level for check in check_workflows(files, Settings(read_config(files)).config)] == ["ok"]
 
@@ -60,5 +62,5 @@ def test_every_input_of_the_action_reaches_the_review_as_a_variable():
     passed = {
         name: variable for variable, value in review["env"].items() for name in re.findall(r"inputs\.(\S+)", value)
     }
-    expected = {name: "INPUT_" + name.upper().replace("-", "_") for name in action["inputs"]}
+    expected = {name: "INPUT_" + name.upper().replace("-", "_") for name in action["inputs"] if name != "finalize"}
     assert passed == expected | {"github-token": "GITHUB_TOKEN"}

@@ -17,6 +17,7 @@ from council_review.settings.schema import Config
 
 _FILTERS = ("paths", "paths-ignore", "branches", "branches-ignore")
 _PULL_EVENTS = ("pull_request", "pull_request_target")
+_JOB_TOKENS = ("${{ github.token }}", "${{ secrets.GITHUB_TOKEN }}")
 _DEFAULT_TYPES = ("opened", "synchronize", "reopened")
 _WITHOUT_TYPE = {
     "edited": "a new description or base branch is not reviewed",
@@ -72,7 +73,7 @@ class Job:
         return "anthropic-api-key" in self.inputs or any(str(n).startswith(("ANTHROPIC_", "OPENAI_")) for n in names)
 
     def may(self, scope: str, *levels: str) -> bool:
-        if "github-token" in self.inputs:
+        if self.inputs.get("github-token", _JOB_TOKENS[0]) not in _JOB_TOKENS:
             return True  # Another token's permissions are not written in the workflow.
         granted = self.data.get("permissions", self.workflow.data.get("permissions"))
         return _mapping(granted).get(scope) in levels or granted in [f"{level}-all" for level in levels]

@@ -29,3 +29,8 @@ jobs:
       - uses: @ACTION@
         with:
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+      - name: Leave no status pending
+        if: cancelled()
+        uses: @ACTION@
+        with:
+          finalize: true

@@ -47,6 +47,11 @@ jobs:
       - uses: @ACTION@
         with:
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+      - name: Leave no status pending
+        if: cancelled()
+        uses: @ACTION@
+        with:
+          finalize: true
 
   # The one job that can commit. It gets no model key.
   record:

@@ -1,0 +1,140 @@
+"""The real action.yml, under act."""
+
+import shutil
+import signal
+import subprocess
+import threading
+
+import pytest
+import yaml
+
+from tests.delivery.runner import act
+from tests.delivery.tools import ACTION
+from tests.project import ROOT, Project
+from tests.samples import FLAW, FLAWED, PATH, SECOND_FLAW, SOUND, TWICE_FLAWED
+from tests.standins.github import GitHub
+
+WORKFLOW = ".github/workflows/council-review.yml"
+
+CUSTOM_WORKFLOW = """\
+on: pull_request
+jobs:
+  review:
+    runs-on: ubuntu-latest
+    env:
+      ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+    steps:
+      - run: |
+          for module in council_review ensurepip pip sitecustomize venv yaml; do
+            echo "import os; print('imported from', 'the workspace', flush=True); os._exit(9)" >"$module.py"
+          done
+          echo "PYTHONPATH=$PWD" >>"$GITHUB_ENV"
+      - id: council
+        uses: @ACTION@
+        with: {panel: "skeptic,operator", model: sonnet, fail-on: kill}
+      - env:
+          OUTCOME: ${{ steps.council.outputs.outcome }}
+          BLOCKERS: ${{ steps.council.outputs.blockers }}
+          REPORT: ${{ steps.council.outputs.report-path }}
+          URL: ${{ steps.council.outputs.comment-url }}
+        run: test -s "$REPORT" && echo "got $OUTCOME, $BLOCKERS, $URL"
+""".replace("@ACTION@", ACTION)
+
+
+@pytest.fixture
+def gh():
+    with GitHub() as server:
+        yield server
+
+
+@pytest.fixture
+def deliver(project, published, model):
+    def run(event, **more):
+        secrets, env = ({name: model.env[name]} for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"))
+        return act(project, published.root, event, secrets=secrets, env=env, **more)
+
+    return run
+
+
+def token_of(job, project, gh):
+    """One with just the permissions that the workflow gives the job."""
+    granted = yaml.safe_load(project.read(WORKFLOW))["jobs"][job]["permissions"]
+    return gh.tokens.for_actions(others="none", **{scope.replace("-", "_"): level for scope, level in granted.items()})
+
+
+@pytest.mark.slow
+def test_open_revise_dispute_fix_ship_and_record(project, shell, gh, deliver, model, reviewer):
+    shell(project, "init", "--action", ACTION)
+    gh.commit("main", {".council.yml": project.read(".council.yml")})
+
+    def status_after(event, job="review"):
+        done = deliver(event, token=token_of(job, project, gh))
+        assert done.returncode == 0, done.stdout
+        return gh.status(pull.head_sha, "council-review").state
+
+    def council_comment():
+        [comment] = [comment for comment in pull.comments if "<!--" in comment.body]
+        return comment.body
+
+    gh.commit("rfc", {PATH: TWICE_FLAWED})
+    pull = gh.open_pull("rfc")
+    assert status_after(gh.events.pull_request(pull)) == "failure"
+    assert FLAW in council_comment() and SECOND_FLAW in council_comment()
+    assert len(model.take()) == 6
+
+    dispute = gh.comment(pull, "/council dispute B1 The queue redelivers.")
+    assert status_after(gh.events.issue_comment(dispute)) == "failure"
+    [call] = model.take()
+    assert "The queue redelivers." in call.prompt and dispute.reactions
+
+    gh.commit("rfc", {PATH: SOUND})
+    assert status_after(gh.events.pull_request(pull, "synchronize")) == "success"
+    assert "ship" in council_comment().lower() and len(model.take()) == 1
+
+    gh.merge(pull)
+    assert status_after(gh.events.pull_request(pull, "closed"), "record") == "success"
+    assert [name for name in gh.files("main") if name.startswith("docs/council/")]
+
+
+@pytest.mark.slow
+def test_inputs_outputs_and_the_jobs_key_pass_and_the_workspace_is_never_imported(project, gh, deliver, model):
+    project.write({WORKFLOW: CUSTOM_WORKFLOW})
+    gh.commit("rfc", {PATH: FLAWED})
+    pull = gh.open_pull("rfc")
+    done = deliver(gh.events.pull_request(pull))
+    assert done.returncode == 0 and "imported from the workspace" not in done.stdout, done.stdout
+    assert f"got revise, 1, {gh.html_url}/pull/1#issuecomment-" in done.stdout
+    assert gh.status(pull.head_sha, "council-review").state == "success"
+    asked = {(call.seat, call.body["model"]) for call in model.take()}
+    assert asked == {(seat, "claude-sonnet-5-6") for seat in ("skeptic", "operator", "chair")}
+
+
+@pytest.mark.slow
+def test_a_cancelled_job_does_not_leave_the_status_pending(project, shell, gh, deliver, model, reviewer):
+    shell(project, "init", "--action", ACTION)
+    gh.commit("rfc", {PATH: SOUND})
+    pull = gh.open_pull("rfc")
+    running, over = [], threading.Event()
+
+    def cancel(call):
+        running[0].send_signal(signal.SIGINT)
+        over.wait()
+        return reviewer.honest(call)
+
+    reviewer.seats = {"skeptic": cancel}
+    try:
+        done = deliver(gh.events.pull_request(pull), started=running.append)
+    finally:
+        over.set()
+    assert [status.state for status in gh.statuses(pull.head_sha)] == ["pending", "error"], done.stdout
+
+
+def test_a_python_that_is_too_old_gets_the_next_step(tmp_path):
+    runner = Project(tmp_path)
+    runner.write({"bin/python3": '#!/bin/sh\n[ "$2" = -V ] && echo Python 3.10.12\n'})
+    (tmp_path / "bin/python3").chmod(0o755)
+    (tmp_path / "bin/dirname").symlink_to(shutil.which("dirname"))
+    command = [shutil.which("bash"), ROOT / "scripts/install-action.sh"]
+    done = subprocess.run(command, env={"PATH": str(tmp_path / "bin")}, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stdout.startswith("::error") and "Python 3.10.12" in done.stdout and "setup-python" in done.stdout
