@@ -79,6 +79,9 @@ class Team:
         self.said = self.gh.comment(self.pr, text, author=by)
         return self.run(self.gh.events.issue_comment(self.said), **env)
 
+    def sweep(self):
+        return self.run(self.gh.events.schedule())
+
     def merge(self, **how):
         self.gh.merge(self.pr, by="maintainer", **how)
         return self.wake("closed")
@@ -86,6 +89,20 @@ class Team:
     def close(self):
         self.gh.close(self.pr, by="author")
         return self.wake("closed")
+
+    def meanwhile(self, act):
+        """Has `act` happen once, while the model is being asked."""
+        answer, acts = self.model.answer, [act]
+
+        def interrupted(call):
+            if call.seat in ("chair", "follow-up") and acts:
+                acts.pop()()
+            return answer(call)
+
+        self.model.answer = interrupted
+
+    def records(self, branch="main"):
+        return [path for path in self.gh.files(branch) if path.startswith("docs/council/")]
 
     @property
     def status(self):

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from council_review.core.data import Data
 from council_review.core.ledger import Entry, Ledger
 from council_review.core.patch import Patch
+from council_review.core.review import Blocker
 
 D = TypeVar("D", bound=Data)
 Step = Callable[[Ledger], Ledger]
@@ -33,17 +34,18 @@ def shrink(ledger: Ledger, fits: Callable[[Ledger], bool]) -> Ledger:
     return smaller
 
 
-def clipped(value: D, most: int) -> D:
-    """With every text longer than `most` characters cut, and marked as cut."""
+def clipped(value: D, most: int, spare: tuple[str, ...] = ()) -> D:
+    """With every text longer than `most` characters cut, and marked as cut, but for the fields in `spare`."""
+    whole = (*_NEVER_CLIPPED, *spare, *(["reason"] if isinstance(value, Blocker) and value.closed_by else []))
 
     def clip(item: Any) -> Any:
         if isinstance(item, Data):
-            return clipped(item, most)
+            return clipped(item, most, spare)
         if isinstance(item, tuple):
             return tuple(map(clip, item))
         return item[:most] + "\u2026" if isinstance(item, str) and len(item) > most + 1 else item
 
-    return value.but(**{name: clip(item) for name, item in value if name not in _NEVER_CLIPPED})
+    return value.but(**{name: clip(item) for name, item in value if name not in whole})
 
 
 def _after(ledger: Ledger, steps: Sequence[Step]) -> Ledger:
@@ -60,8 +62,9 @@ def _steps(ledger: Ledger) -> list[Step]:
     keys = sorted(ledger.entries, key=size, reverse=True)
     return [
         partial(_change, keys, lambda entry: entry.but(at_hand={})),
+        _without_unread,
         partial(_change, keys, _without_remarks),
-        partial(_change, keys, partial(clipped, most=600)),
+        partial(_change, keys, partial(clipped, most=600, spare=("evidence",))),
         _without_old_hearings,
         *(partial(_change, [key], partial(_reading_without, text=None)) for key in keys),
         *(partial(_change, [key], partial(_reading_without, sentences=None, base_sentences=None)) for key in keys),
@@ -73,6 +76,11 @@ def _steps(ledger: Ledger) -> list[Step]:
 
 def _change(keys: Sequence[str], change: Callable[[Entry], Entry], ledger: Ledger) -> Ledger:
     return ledger.but(entries={key: change(entry) if key in keys else entry for key, entry in ledger.entries.items()})
+
+
+def _without_unread(ledger: Ledger) -> Ledger:
+    entries = {key: e for key, e in ledger.entries.items() if e.reading or e.review.blockers or e.fresh_owed}
+    return ledger.but(entries=entries, latest=tuple(key for key in ledger.latest if key in entries))
 
 
 def _without_remarks(entry: Entry) -> Entry:

@@ -3,9 +3,11 @@
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 
+from council_review.core.data import counted
 from council_review.core.errors import CouncilError
 from council_review.core.outcome import Report
 from council_review.core.ports import OnProgress
+from council_review.github import closing
 from council_review.github.client import DeniedError, GitHubError
 from council_review.github.context import Context, connect
 from council_review.github.events import AboutBranch, AboutPull, AboutQueue, Nothing, Sweep, interpret
@@ -13,7 +15,7 @@ from council_review.github.gate import Signal, signal_of
 from council_review.github.pulls import Pull, read_pull
 from council_review.github.reconcile import Done, Occasion, Reconciler
 from council_review.github.runner import Runner
-from council_review.github.standing import standing
+from council_review.github.standing import standing, worst_at_head
 from council_review.report.escaping import inline
 from council_review.settings.settings import Settings
 
@@ -75,10 +77,14 @@ class _Job:
     def pull(self, wake: AboutPull) -> int:
         pull = read_pull(self._context.client, wake.number)
         if pull.closed_at:
+            return self._closed(pull, wake)
+        if wake.closed:
+            self._runner.say("Nothing to do. The pull request has been reopened, which starts a run of its own.")
             return 0
         try:
             self._read_inputs()
             done = Reconciler(self._context, pull, wake.occasion, self._runner.show).run()
+            self._runner.show(done.report)
         except Exception as error:
             done = self._failed(pull.head, error)
         return self._conclude(done, read_only=wake.read_only)
@@ -100,10 +106,42 @@ class _Job:
             context.gate.publish(wake.commit, replace(signal, state="error") if signal.state == "pending" else signal)
         except Exception as error:
             return self._conclude(self._failed(wake.commit, error))
+        self._runner.show(report)
         return self._conclude(Done(report, published=True))
 
     def sweep(self) -> int:
-        return 0
+        self._read_inputs()
+        codes = [self._settle(pull) for pull in closing.recent(self._context)]
+        self._runner.say(f"Swept {counted(len(codes), 'pull request')} closed in the last {closing.SWEEP_DAYS} days.")
+        return max(codes, default=0)
+
+    def _closed(self, pull: Pull, wake: AboutPull) -> int:
+        self._read_inputs()
+        code = self._settle(pull, wake)
+        if not pull.merged:
+            # Its red status may have been all that held back another pull request at the same commit.
+            with suppress(DeniedError):
+                if signal := worst_at_head(self._context, pull, None):
+                    self._context.gate.publish(pull.head, signal)
+        return code
+
+    def _settle(self, pull: Pull, wake: AboutPull | None = None) -> int:
+        """One pull request's trouble does not keep a sweep from the others."""
+        try:
+            if wake:
+                unsure = wake.read_only or not wake.closed
+                settled = closing.settle(self._context, pull, wake.occasion.comment, may_be_denied=unsure)
+            elif owed := closing.settle_if_owed(self._context, pull):
+                settled = owed
+            else:
+                return 0
+        except CouncilError as error:
+            settled = closing.Settled(inline(str(error)), problem=error)
+        self._runner.say(f"{pull.url}: {settled.notice}")
+        self._runner.summarise(pull.url, f"{pull.url}: {settled.notice}\n\n{settled.record}")
+        if settled.problem:
+            self._runner.annotate("error", str(settled.problem))
+        return FAILED if settled.problem else 0
 
     def _read_inputs(self) -> None:
         self._context.settings = Settings(defaults=self._runner.inputs())

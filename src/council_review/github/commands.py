@@ -19,7 +19,7 @@ USAGE = {
 }
 SWITCHES = ("fresh", "quick", "single-context")
 OPTIONS = (
-    *("council", "type", "panel", "skip", "n", "member", "domains", "intensity", "mode", "seats", "decision"),
+    *("council", "type", "panel", "skip", "n", "member", "domains", "intensity", "seats", "decision"),
     *("model", "critic-model", "synthesis-model", "effort"),
 )
 LONGEST_TEXT = 4_000
@@ -92,6 +92,8 @@ def _review(rest: str) -> Command:
         name, rest = flag[1], rest[flag.end() :]
         if name in SWITCHES:
             flags[name.replace("-", "_")] = True
+        elif name == "mode":
+            return Command("review", mistake="`--mode` gives no verdict, so it is for the command line only.")
         elif name not in OPTIONS:
             nearest = get_close_matches(name, [*SWITCHES, *OPTIONS], n=1) or ["fresh"]
             return Command("review", mistake=f"A comment cannot give `--{name[:40]}`. Did you mean `--{nearest[0]}`?")

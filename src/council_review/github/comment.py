@@ -1,6 +1,7 @@
 """The visible text of the council's comment, and of the job summary."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from council_review.core.data import counted
 from council_review.core.evidence import Quote
@@ -12,8 +13,15 @@ from council_review.github.state import State
 from council_review.report import markdown, phrases
 from council_review.report.escaping import code, inline
 from council_review.report.markdown import Block, Worth
+from council_review.settings.parsing import flag_name
 
+_ADVICE = (
+    "**Advice only.** The check is unchanged, and the ids below are not its blockers. Only someone who may override "
+    "can choose its council.\n\n"
+)
 _REVIEWING = "> \u23f3 Reviewing "
+_NOTICE = "> \U0001f4dc "
+_END_OF_NOTICE = "<!-- council-review:review -->"
 _SHOWN_EVENTS = 30
 _ACTIONS = {"council": "the council sat", "fresh": "fresh review", "follow-up": "follow-up"}
 
@@ -37,7 +45,7 @@ def linker(site: Site, commit: str) -> markdown.Link:
     return link
 
 
-def reviewing(shown: str, commit: str, run_url: str, room: int) -> str:
+def reviewing(commit: str, run_url: str, shown: str, room: int) -> str:
     """What the comment says while the council sits: a line above the last result."""
     earlier = shown.partition("\n")[2].strip() if shown.startswith(_REVIEWING) else shown
     line = f"{_REVIEWING}{commit[:7]}" + (f" in [this run]({run_url})." if run_url else ".")
@@ -45,17 +53,39 @@ def reviewing(shown: str, commit: str, run_url: str, room: int) -> str:
     return both if earlier and len(both.encode()) <= room else line
 
 
+def with_record(shown: str, notice: str, record: str, room: int) -> str:
+    """The last result, under a notice of what became of its record. A record that is not yet written rides along."""
+    earlier = shown.partition(_END_OF_NOTICE)[2].strip() if shown.startswith(_NOTICE) else shown
+    folded = markdown.fold("The record", [record])
+    pairs = ((folded, earlier), (folded, ""), ("", earlier), ("", ""))
+    texts = ("\n\n".join(filter(None, [_NOTICE + notice, kept, _END_OF_NOTICE, rest])) for kept, rest in pairs)
+    return next(text for text in texts if len(text.encode()) <= room)
+
+
+def advice(report: Report, site: Site, room: int) -> str:
+    return _ADVICE + markdown.fit(report, room - len(_ADVICE), link=linker(site, report.commit))
+
+
+def notes_on(state: State) -> list[str]:
+    choice, asker = state.choice, state.record_asked_by
+    chosen = [f"{choice.by} chose {spelt(choice.flags)} for this pull request."] if choice.flags else []
+    return chosen + ([f"{asker} asked for a record when this pull request closes."] if asker else [])
+
+
+def spelt(flags: Mapping[str, Any]) -> str:
+    """Settings as the flags that would give them."""
+    values = {key: ",".join(value) if isinstance(value, list | tuple) else value for key, value in flags.items()}
+    words = (flag_name(key) + ("" if value is True else f" {value}") for key, value in values.items())
+    return f"`{' '.join(words)}`"
+
+
 def nothing_new(report: Report) -> str:
-    """The answer to a request for a review that called no model."""
-    if report.outcome in ("revise", "kill"):
-        notes = [note for review in report.reviews for note in review.notes]
-        return inline(
-            f"{' '.join(notes) or 'Nothing has changed.'} The verdict stands: {report.outcome}. Push a fix, dispute a "
-            "blocker, or have it waived. `/council review --fresh` convenes the council again."
-        )
-    if report.outcome == "ship":
-        return "Nothing has changed. The verdict stands: ship. `/council review --fresh` convenes the council again."
-    return inline(phrases.nothing_to_review(report))
+    """The answer to a request for a review that needed no model."""
+    if report.outcome not in ("ship", "revise", "kill"):
+        return report.message or phrases.nothing_to_review(report)
+    why = " ".join(note for review in report.reviews for note in review.notes) or "Nothing has changed."
+    ways = "" if report.outcome == "ship" else "Push a fix, dispute a blocker, or have it waived. "
+    return f"{why} The verdict stands: {report.outcome}. {ways}`/council review --fresh` convenes the council again."
 
 
 def _next_steps(report: Report, number: int) -> str:

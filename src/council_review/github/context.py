@@ -3,11 +3,11 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from council_review.core.ports import OnProgress
+from council_review.core.ports import OnProgress, Tree
 from council_review.github.client import Client, GitHubError
 from council_review.github.gate import Gate
 from council_review.github.mirror import Mirror
@@ -15,6 +15,7 @@ from council_review.github.pulls import Comment, Pull
 from council_review.github.site import Site
 from council_review.github.thread import Thread
 from council_review.models.vendors import Vendors
+from council_review.repo.config import read_config
 from council_review.settings.settings import Credentials, Settings
 
 
@@ -28,23 +29,34 @@ class Context:
     """Every layer but the repository's config."""
     config_path: str | None
     progress: OnProgress
+    own_config: bool = False
+    """`settings` holds a config from the command line, in place of the repository's."""
 
     @property
     def site(self) -> Site:
         return self.client.site
 
+    def settings_in(self, tree: Tree, branch: str) -> Settings:
+        if self.own_config:
+            return self.settings
+        return replace(self.settings, file=read_config(tree, path=self.config_path, where=branch))
+
     def thread(self, pull: Pull, *, writing: bool = False) -> Thread:
+        """A reader also believes whoever set the check, since they had the right to."""
+
         def is_us(comment: Comment) -> bool:
-            if self._user:
-                return comment.author == self._user
-            if comment.by_bot and writing and not self.gate.login:
+            if not writing:
+                return comment.author in (self.user, self.gate.publisher(pull.head))
+            if self.user:
+                return comment.author == self.user
+            if comment.by_bot and not self.gate.login:
                 self.gate.begin(pull.head)
             return comment.author == self.gate.login
 
         return Thread(self.client, pull, is_us)
 
     @cached_property
-    def _user(self) -> str:
+    def user(self) -> str:
         """Empty for an app's token, which cannot ask who it is. It finds that out by setting a status."""
         try:
             return str(self.client.get("/user")["login"])

@@ -38,6 +38,8 @@ def own_words(text: str, templates: Iterable[str]) -> int:
 
 
 def treatment(pull: Pull, words: int, config: Config, ledger: Ledger, *, documents: bool) -> Treatment:
+    if pull.holds_records:
+        return "none"
     entry = ledger.entries.get(KEY)
     labelled = config.description_label.lower() in map(str.lower, pull.labels)
     if config.description == "always" or (config.description == "label" and labelled):

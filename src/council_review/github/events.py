@@ -20,6 +20,8 @@ class AboutPull:
     occasion: Occasion
     read_only: bool = False
     """GitHub may have withheld the secrets and the right to write."""
+    closed: bool = False
+    """It was closed at the time of the event, so this is the job that may commit, and has no key."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,8 @@ def _pull_request(name: str, payload: Mapping[str, Any], actor: str, rerun: bool
     pull, action = payload["pull_request"], payload.get("action")
     fork = (pull["head"].get("repo") or {}).get("id") != pull["base"]["repo"]["id"]
     occasion = Occasion(retry=rerun or action not in ("edited", "labeled", "unlabeled"), before=payload.get("before"))
-    return AboutPull(pull["number"], occasion, read_only=actor == DEPENDABOT or (fork and name == "pull_request"))
+    read_only = actor == DEPENDABOT or (fork and name == "pull_request")
+    return AboutPull(pull["number"], occasion, read_only, closed=pull["state"] == "closed")
 
 
 def _comment(payload: Mapping[str, Any], rerun: bool) -> Wake:
@@ -87,7 +90,8 @@ def _comment(payload: Mapping[str, Any], rerun: bool) -> Wake:
         return Nothing("The comment is not on a pull request.")
     if WORD not in body.lower() or body.startswith(PREFIX):
         return Nothing("The comment holds no command.")
-    return AboutPull(payload["issue"]["number"], Occasion(comment=payload["comment"]["id"], retry=rerun))
+    issue, occasion = payload["issue"], Occasion(comment=payload["comment"]["id"], retry=rerun)
+    return AboutPull(issue["number"], occasion, closed=issue["state"] == "closed")
 
 
 def _workflow_run(run: Mapping[str, Any]) -> Wake:

@@ -10,7 +10,6 @@ from typing import Any, Literal
 from council_review.core.data import counted, squash
 from council_review.core.outcome import Report
 from council_review.github.client import Client, GitHubError
-from council_review.github.pulls import login_of
 from council_review.report import phrases
 from council_review.report.escaping import inline, plain
 
@@ -40,8 +39,8 @@ def signal_of(report: Report, url: str = "") -> Signal:
     elif report.outcome == "ship":
         detail = f"{', '.join(waived)} waived, no other blocker" if waived else "no blocker stands"
     elif report.outcome == "nothing-to-review":
-        passed_over = [f"Not reviewed: {item.path} ({item.reason})" for item in report.skipped[:1]]
-        detail = " ".join([phrases.nothing_to_review(report), *passed_over])
+        passed_over = ", ".join(f"{item.path} ({item.reason})" for item in report.skipped)
+        detail = f"Not reviewed: {passed_over}" if passed_over else phrases.nothing_to_review(report)
     else:
         detail = report.message
     return Signal(states.get(report.exit_code, "failure"), f"{report.outcome.replace('-', ' ')}: {detail}", url)
@@ -89,6 +88,10 @@ class Gate:
         run = self._run(commit)
         return run.get("output", {}).get("title") or "", run.get("external_id") or ""
 
+    def publisher(self, commit: str) -> str:
+        """Who set what the commit shows now."""
+        return _author(self._status(commit) if self.kind == "status" else self._run(commit))
+
     def is_ours(self, commit: str) -> bool:
         """Whether the commit still shows the pending state that this run set."""
         return self.current(commit) == (REVIEWING, self.run_url)
@@ -117,7 +120,7 @@ class Gate:
         url = signal.url or self.run_url
         body = {"context": NAME, "state": signal.state, "description": _short(signal.text)}
         status = self._client.send("POST", f"statuses/{commit}", body | ({"target_url": url} if url else {}))
-        self.login = login_of(status, "creator")
+        self.login = _author(status)
         return int(status["id"])
 
     def _set_run(self, commit: str, signal: Signal, **progress: str) -> int:
@@ -129,8 +132,13 @@ class Gate:
             run = self._client.send("PATCH", f"check-runs/{self._begun[commit]}", body)
         else:
             run = self._client.send("POST", "check-runs", body | {"name": NAME, "head_sha": commit})
-        self.login = f"{(run.get('app') or {}).get('slug', '')}[bot]"
+        self.login = _author(run)
         return int(run["id"])
+
+
+def _author(published: dict[str, Any]) -> str:
+    app = published.get("app")
+    return f"{app['slug']}[bot]" if app else str((published.get("creator") or {}).get("login", ""))
 
 
 def _short(text: str) -> str:

@@ -1,15 +1,19 @@
 """One pull request at one commit, and what a review of it would take. Nothing here writes to GitHub."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from council_review.core.data import digest
 from council_review.core.document import ContextItem
+from council_review.core.encoding import UnreadableError, decode
 from council_review.core.errors import UsageError
+from council_review.core.forecast import Forecast
 from council_review.core.ledger import Ledger
 from council_review.core.outcome import WORST_FIRST, Outcome, Report, Skipped
 from council_review.core.ports import OnProgress
+from council_review.core.sealing import seals
+from council_review.core.sentences import fingerprint
 from council_review.github import description
 from council_review.github.context import Context
 from council_review.github.pulls import Pull
@@ -17,7 +21,7 @@ from council_review.github.state import Ask, State, Text
 from council_review.pipeline.case import Petition
 from council_review.pipeline.docket import Docket, select
 from council_review.pipeline.run import Run
-from council_review.repo.config import read_config
+from council_review.repo.config import changes_its_judge
 from council_review.repo.personas import Personas
 from council_review.settings.parsing import from_flags
 from council_review.settings.schema import Config
@@ -42,15 +46,20 @@ class Plan:
     def text(self) -> Text:
         """Where the design text cannot be told, the whole commit stands for it."""
         docket = self.docket
-        text = {key: digest(d.digest, d.base_digest) for key, d in docket.subjects.items()}
-        unknown = {"(commit)": docket.commit} if docket.unreadable or not self.run else {}
-        return text | unknown | ({description.KEY: ""} if self.run and self.lack else {})
+        parts = [f"{key} {subject.digest} {subject.base_digest}" for key, subject in docket.subjects.items()]
+        parts += [docket.commit] if docket.unreadable or not self.run else []
+        return tuple(sorted(map(fingerprint, filter(None, [*parts, self.lack]))))
 
     def hear(self, progress: OnProgress) -> tuple[Report, Ledger]:
         return self._finished(*self.run.hear(progress)) if self.run else self._broken()
 
     def decline(self, outcome: Outcome, message: str) -> tuple[Report, Ledger]:
         return self._finished(*self.run.decline(outcome, message)) if self.run else self._broken()
+
+    def forecast(self) -> Forecast:
+        if not self.run:
+            raise UsageError(self.lack)
+        return self.run.forecast()
 
     def _finished(self, report: Report, ledger: Ledger) -> tuple[Report, Ledger]:
         if self.lack:
@@ -75,14 +84,17 @@ class Matter:
             self._words = description.own_words(self._description.text, description.templates(self._snapshot.target))
         self._settings, self._mistake = context.settings, ""
         try:
-            file = read_config(self._snapshot.target, path=context.config_path, where=pull.base)
-            self._settings = replace(context.settings, file=context.settings.file or file)
+            self._settings = context.settings_in(self._snapshot.target, pull.base)
         except UsageError as error:
             self._mistake = str(error)
 
     @property
     def config(self) -> Config:
         return self._settings.config
+
+    @property
+    def changes_its_judge(self) -> bool:
+        return changes_its_judge(replace(self._snapshot, target=self._snapshot.base))
 
     def plan(self, state: State) -> Plan:
         """A wrong config gives a plan that reports it, so that a maintainer can still override."""
@@ -95,6 +107,8 @@ class Matter:
         if self._mistake:
             raise UsageError(self._mistake)
         settings = replace(self._settings, flags=from_flags(flags) | self._settings.flags)
+        if self.pull.holds_records:
+            ledger = ledger.but(recorded=self._seals())
         docket = select(self._snapshot, settings.config, ledger)
         documents = bool(docket.subjects or docket.unreadable)
         treatment = description.treatment(self.pull, self._words, settings.config, ledger, documents=documents)
@@ -106,11 +120,20 @@ class Matter:
             if treatment == "review" or not excuse:
                 return plan
             skipped = Skipped(path=description.KEY, reason=f"passed over, because {excuse}")
-            docket = replace(docket, skipped=(*docket.skipped, skipped))
+            docket = replace(docket, skipped=(skipped, *docket.skipped))
         elif treatment == "context":
             item = ContextItem(description.KEY, "the pull request's description", self._description.text)
             docket = replace(docket, context=(*docket.context, item))
         return self._plan(docket, settings, ask, _NO_DESCRIPTION if treatment == "missing" else "")
+
+    def _seals(self) -> tuple[str, ...]:
+        """Of the records on the records branch. Any other text that it changes is reviewed as usual."""
+        files = self._snapshot.head.read(change.path for change in self._snapshot.changes)
+        found: list[str] = []
+        for path, data in files.items():
+            with suppress(UnreadableError):
+                found += seals(decode(data, path).text)
+        return tuple(found)
 
     def _plan(self, docket: Docket, settings: Settings, ask: Ask, lack: str = "") -> Plan:
         petition = Petition(ask.fresh, ask.argument, ask.disputed, ask.by)

@@ -8,13 +8,14 @@ from pathlib import Path
 from time import sleep
 
 from council_review.core.document import Document
-from council_review.core.ports import Snapshot
+from council_review.core.ports import Change, Snapshot
 from council_review.github.client import Client, GitHubError
 from council_review.github.pulls import Pull
 from council_review.repo.git import CommitTree, Git, GitError
 
 ATTEMPTS = 3
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--filter=blob:none")
+_LITERAL = {"GIT_LITERAL_PATHSPECS": "1"}
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)")
 
 
@@ -49,11 +50,18 @@ class Mirror:
     def snapshot(self, pull: Pull) -> Snapshot:
         # A pull request's own `base.sha` stays where the branch was at its last push.
         target = self.tip(pull.base, also=[pull.head])
-        comparison = self._client.get(f"compare/{target}...{pull.head}", per_page=1)
-        base = self._merge_bases[pull.number] = comparison["merge_base_commit"]["sha"]
-        self._fetch([base], "--depth=1")
-        trees = map(self.tree, (pull.head, base, target))
-        return Snapshot(self._git.changes(base, pull.head), *trees, commit=pull.head, base_name=pull.base)  # type: ignore[misc]
+        base = self._merge_bases[pull.number] = self.merge_base(target, pull.head)
+        changes = self.changes(base, pull.head)
+        return Snapshot(changes, self.tree(pull.head), self.tree(base), self.tree(target), pull.head, pull.base)
+
+    def merge_base(self, one: str, other: str) -> str:
+        """Asked of GitHub, which has the history."""
+        commit = str(self._client.get(f"compare/{one}...{other}", per_page=1)["merge_base_commit"]["sha"])
+        self._fetch([commit], "--depth=1")
+        return commit
+
+    def changes(self, old: str, new: str) -> list[Change]:
+        return self._git.changes(old, new)
 
     def tip(self, branch: str, also: Sequence[str] = ()) -> str:
         """The commit that a branch is at now."""
@@ -67,12 +75,19 @@ class Mirror:
     def tree(self, commit: str) -> CommitTree:
         return CommitTree(self._git, commit, prefetch=self._fetch)
 
+    def tree_id(self, commit: str) -> str:
+        return self._git.run("rev-parse", f"{commit}^{{tree}}").decode().strip()
+
+    def mode(self, commit: str, path: str) -> str:
+        """git's mode for whatever is at `path`. Empty if nothing is."""
+        return self._git.run("ls-tree", commit, "--", path, env=_LITERAL)[:6].decode()
+
     def hunks(self, pull: Pull, document: Document) -> list[dict[int, str]]:
         """The head's lines that the pull request's diff shows, by number, for each of its hunks."""
         paths = filter(None, (document.previous_path, document.path))
         options = ("-M", "-U3", "--inter-hunk-context=0", "--no-ext-diff", "--no-textconv", "--no-color")
         commits = (self._merge_bases[pull.number], pull.head)
-        diff = self._git.run("diff", *options, *commits, "--", *paths, env={"GIT_LITERAL_PATHSPECS": "1"})
+        diff = self._git.run("diff", *options, *commits, "--", *paths, env=_LITERAL)
         hunks: list[dict[int, str]] = []
         number = 0
         for line in os.fsdecode(diff).split("\n"):

@@ -32,7 +32,7 @@ class Orders:
     outcome: Outcome
     """As things stand, before any command."""
     permission: Callable[[str], str]
-    check_flags: Callable[[dict[str, Any]], None]
+    check_flags: Callable[[dict[str, Any]], object] = dict
     """Raises `UsageError` if no council can be seated with them."""
     answers: list[Answer] = field(default_factory=list)
     advice: list[tuple[Comment, Command]] = field(default_factory=list)
@@ -47,18 +47,29 @@ class Orders:
         """Every command that no run has handled. `trigger` is the comment that woke this run."""
         for comment in comments:
             due = comment.id not in self.state.handled and (comment.id > self.state.floor or comment.id == trigger)
-            if not due or comment.by_bot or comment.body.startswith(PREFIX) or not (commands := parse(comment.body)):
-                continue
-            answer = Answer(comment)
-            for command in commands:
-                try:
-                    self._check(comment, command)
-                    getattr(self, f"_{command.name}")(answer, command)
-                except UsageError as refusal:
-                    answer.reaction = "confused"
-                    answer.lines.append(inline(str(refusal)))
-            self.answers.append(answer)
-            self.state = self.state.but(handled=(*self.state.handled, comment.id))
+            from_a_person = not comment.by_bot and not comment.body.startswith(PREFIX)
+            if due and from_a_person and (commands := parse(comment.body)):
+                self.answers.append(self._answer(comment, commands))
+                self.state = self.state.but(handled=(*self.state.handled, comment.id))
+
+    def _answer(self, comment: Comment, commands: Sequence[Command]) -> Answer:
+        answer = Answer(comment)
+        handlers = {
+            "review": self._review,
+            "dispute": self._dispute,
+            "waive": self._waive,
+            "override": self._override,
+            "record": self._record,
+            "help": self._help,
+        }
+        for command in commands:
+            try:
+                self._check(comment, command)
+                handlers[command.name](answer, command)
+            except UsageError as refusal:
+                answer.reaction = "confused"
+                answer.lines.append(inline(str(refusal)))
+        return answer
 
     def _check(self, comment: Comment, command: Command) -> None:
         if self.permission(comment.author) not in ("admin", "write"):
@@ -78,6 +89,13 @@ class Orders:
     def _may_override(self, comment: Comment) -> bool:
         return comment.author != self.pull.author or self.permission(comment.author) == "admin"
 
+    def _open(self, command: Command) -> tuple[str, ...]:
+        """The command's ids, all of which must be open."""
+        for _, blocker in map(self.state.ledger.find, command.ids):
+            if blocker.state != "open":
+                raise UsageError(f"{blocker.id} is already {blocker.state}, so there is nothing to {command.name}.")
+        return command.ids
+
     def _grant(self, comment: Comment, reason: str = "") -> Grant:
         """Commit dates are the author's to choose, so only what GitHub has dated shows which text a comment saw."""
         if comment.id <= self.state.seen_after and self.pull.updated_at > comment.created_at:
@@ -93,11 +111,11 @@ class Orders:
         may_override = self._may_override(comment)
         if command.flags:
             self.check_flags(command.flags)
-        self.buys_run |= may_override
         answer.reaction = "eyes"
-        if command.flags and (not may_override or command.flags.get("mode", "audit") != "audit"):
+        if command.flags and not may_override:
             self.advice.append((comment, command))
             return
+        self.buys_run |= may_override
         if may_override and (command.flags or command.fresh):
             choice = Choice(by=comment.author, flags=command.flags) if command.flags else Choice()
         if command.text and command.text not in ask.argument:
@@ -109,14 +127,12 @@ class Orders:
         answer.wants_review = True
 
     def _dispute(self, answer: Answer, command: Command) -> None:
-        for blocker in (self.state.ledger.find(name)[1] for name in command.ids):
-            if blocker.state != "open":
-                raise UsageError(f"{blocker.id} is already {blocker.state}, so there is nothing to dispute.")
+        self._open(command)
         self._review(answer, command)
 
     def _waive(self, answer: Answer, command: Command) -> None:
         comment, ledger = answer.comment, self.state.ledger
-        for name in command.ids:
+        for name in self._open(command):
             ledger = ledger.waive(
                 name, by=comment.author, reason=command.text, commit=self.pull.head, at=comment.created_at
             )
@@ -139,8 +155,7 @@ class Orders:
         self.outcome = "overridden"
 
     def _record(self, answer: Answer, _: Command) -> None:
-        settled = tuple(at for at in self.state.settled if at != self.pull.closed_at)
-        self.state = self.state.but(record_asked_by=answer.comment.author, settled=settled)
+        self.state = self.state.but(record_asked_by=answer.comment.author)
 
     def _help(self, answer: Answer, _: Command) -> None:
         answer.lines.append(help_text())

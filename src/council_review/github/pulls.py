@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import quote
 
+from council_review.core.errors import UsageError
 from council_review.github.client import Client, GitHubError
 
+RECORDS_BRANCH = "council/records"
 GHOST = "ghost"
 """GitHub's name for a deleted account."""
 
@@ -31,6 +33,10 @@ class Pull:
     merged: bool
     merged_by: str
     merge_commit: str
+
+    @property
+    def holds_records(self) -> bool:
+        return self.branch == RECORDS_BRANCH and not self.fork
 
     @classmethod
     def of(cls, data: dict[str, Any]) -> Self:
@@ -87,7 +93,15 @@ def login_of(data: dict[str, Any], key: str = "user") -> str:
 
 
 def read_pull(client: Client, number: int) -> Pull:
-    return Pull.of(client.get(f"pulls/{number}"))
+    try:
+        return Pull.of(client.get(f"pulls/{number}"))
+    except GitHubError as error:
+        if error.status != 404:
+            raise
+        raise UsageError(
+            f"{client.site.repository} has no pull request {number} that can be seen. Check the number and, if the "
+            "repository is private, set GITHUB_TOKEN."
+        ) from None
 
 
 def sharing_head(client: Client, pull: Pull) -> list[Pull]:

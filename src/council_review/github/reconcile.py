@@ -8,7 +8,7 @@ from typing import Any
 
 from council_review.core.errors import CouncilError
 from council_review.core.ledger import Ledger
-from council_review.core.outcome import Report
+from council_review.core.outcome import Report, Usage
 from council_review.github import comment, standing
 from council_review.github.client import GitHubError
 from council_review.github.commands import Command
@@ -20,13 +20,14 @@ from council_review.github.pulls import Comment, Pull, permission, read_pull
 from council_review.github.state import Ask, Grant, Result, State
 from council_review.github.suggestions import suggest
 from council_review.github.thread import ACTIONS_BOT, MOST_BYTES
-from council_review.report import markdown
-from council_review.settings.parsing import flag_name
+from council_review.report.escaping import inline
 
-_ADVICE = (
-    "**Advice only.** The check is unchanged, and these ids are not its blockers: only someone who may override "
-    "can choose its council."
-)
+_NO_SECRET = "No API key. Add the secret ANTHROPIC_API_KEY, and pass it as the Action's `anthropic-api-key`."
+_SUPERSEDED = Signal("pending", "superseded: The pull request changed. If no run follows, comment /council review.")
+_FREE = Usage()
+
+Show = Callable[[str, int], str]
+"""From the comment's visible text and the room for it, to the new text."""
 
 
 @dataclass(frozen=True)
@@ -52,42 +53,28 @@ class Done:
 
 
 class Reconciler:
-    def __init__(self, context: Context, pull: Pull, occasion: Occasion, keep: Callable[[Report], None]) -> None:
-        """`keep` gets a paid review before GitHub is asked to store it."""
+    def __init__(self, context: Context, pull: Pull, occasion: Occasion, keep: Callable[[Report, str], None]) -> None:
+        """`keep` gets each paid review, and a name for it, before GitHub is asked to store it."""
         self._context, self._pull, self._occasion, self._keep = context, pull, occasion, keep
         self._problems: list[CouncilError] = []
         self._matter = Matter(context, pull)
         context.gate.kind = self._matter.config.gate
         self._thread = context.thread(pull, writing=True)
-        floor = occasion.comment - 1 if occasion.comment and not self._thread.damage else self._thread.newest
-        self._state = self._thread.stored or State(pull=pull.id, floor=floor)
+        self._state = self._thread.stored or State(pull=pull.id, floor=self._thread.floor(occasion.comment))
         self._plan = self._matter.plan(self._state)
         self._failure = standing.last_failure(self._state, self._plan.text)
 
     def run(self) -> Done:
         orders = self._follow_commands()
         notes = self._notes()
-        hold = self._hold(orders)
-        if self._plan.needs_model and not hold:
-            self._count_run(pending=True)
-            report, ledger = self._plan.hear(self._context.progress)
-            self._keep(report)
-        else:
-            report, ledger = self._plan.decline(*(hold or standing.UNREAD))
-            for answer in orders.answers:
-                if answer.wants_review:
-                    answer.lines.append(comment.nothing_new(report))
-        unanswered = any(review.error for review in report.reviews)
-        ask = self._state.ask.but(fresh=False) if unanswered and self._state.ask.argument else Ask()
-        self._state = self._state.but(ledger=ledger, ask=ask)
+        report = self._review(orders)
         done = self._publish(report.but(notes=(*notes, *report.notes)))
         for answer in orders.answers:
-            if answer.lines:
-                with self._attempt():
-                    self._thread.reply(answer.comment, "\n\n".join(dict.fromkeys(answer.lines)))
-        for asked, command in orders.advice if not done.superseded else ():
             with self._attempt():
-                self._thread.reply(asked, self._advise(command, asked, orders.buys_run), "advice")
+                self._thread.answer(answer.comment, answer.lines)
+        for asked, command in orders.advice:
+            with self._attempt():
+                self._thread.answer(asked, [self._advise(command, asked)], "advice")
         return done
 
     def _follow_commands(self) -> Orders:
@@ -114,6 +101,25 @@ class Reconciler:
         if (state.ledger, state.ask, state.choice) != (before.ledger, before.ask, before.choice):
             self._plan = self._matter.plan(state)
 
+    def _review(self, orders: Orders) -> Report:
+        hold = self._hold(orders)
+        if self._plan.needs_model and not hold:
+            with self._attempt():
+                self._context.gate.begin(self._pull.head)
+            self._account(runs=1, show=partial(comment.reviewing, self._pull.head, self._context.gate.run_url))
+            report, ledger = self._plan.hear(self._context.progress)
+            self._keep(report, "report")
+        else:
+            if hold and orders.wants_review:  # A request that is turned down leaves the verdict as it was.
+                self._adopt(self._state.but(ask=Ask()))
+            report, ledger = self._plan.decline(*(hold or standing.UNREAD))
+            for answer in orders.answers:
+                if answer.wants_review:
+                    answer.lines.append(inline(hold[1] if hold else comment.nothing_new(report)))
+        unanswered = self._state.ask.argument and any(review.error for review in report.reviews)
+        self._state = self._state.but(ledger=ledger, ask=self._state.ask.but(fresh=False) if unanswered else Ask())
+        return report
+
     def _hold(self, orders: Orders) -> standing.Hold | None:
         """Why no model may be asked now."""
         state, config, run = self._state, self._matter.config, self._plan.run
@@ -131,71 +137,81 @@ class Reconciler:
         if missing := run.missing_key():
             if self._pull.by_bot and not asked:
                 return "waiting", f"A bot's run gets no model key. Someone with write access can {standing.ASK}."
-            return "error", missing
+            return "error", _NO_SECRET if "Set ANTHROPIC_API_KEY" in missing and not self._occasion.ask else missing
         return None if orders.buys_run or self._occasion.ask else standing.over_cap(state, config)
 
     def _notes(self) -> list[str]:
-        notes, thread, choice = [], self._thread, self._state.choice
+        thread, pull = self._thread, self._pull
+        notes = comment.notes_on(self._state)
         if thread.damage:
             notes.append(f"{thread.damage}, so this is a fresh review.")
         elif not thread.own and self._plan.needs_model:
             with suppress(GitHubError):  # A commit that was pushed over may be gone.
-                if "#issuecomment-" in self._context.gate.current(self._occasion.before or self._pull.head)[1]:
+                if self._context.gate.current(self._occasion.before or pull.head)[1].startswith(f"{pull.url}#"):
                     notes.append("The council's comment, and its ledger, are gone, so this is a fresh review.")
-        if choice.flags:
-            flags = (flag_name(key) + ("" if value is True else f" {value}") for key, value in choice.flags.items())
-            notes.append(f"{choice.by} chose `{' '.join(flags)}` for this pull request.")
-        if self._state.record_asked_by:
-            notes.append(f"{self._state.record_asked_by} asked for a record when this pull request closes.")
+        if self._matter.changes_its_judge:
+            notes.append(f"The config and personas come from {pull.base}. Changes to them count once they are merged.")
+        if flags := self._context.settings.flags:
+            notes.append(f"This was run from the command line, with {comment.spelt(flags)}.")
         return notes
 
-    def _count_run(self, *, pending: bool) -> None:
-        """Before the call, so that a run that is killed has still been counted."""
-        gate, thread, head = self._context.gate, self._thread, self._pull.head
-        if pending:
-            with self._attempt():
-                gate.begin(head)
+    def _account(self, *, runs: int = 0, usage: Usage = _FREE, show: Show = lambda shown, _: shown) -> None:
+        """A run is counted before it calls, so that one that is killed has still been counted."""
+        thread = self._thread
         with self._attempt():
             self._adopt(thread.catch_up(self._state) or self._state)
-            self._state = self._state.but(runs=self._state.runs + 1)
-            show = partial(comment.reviewing, thread.shown, head, gate.run_url)
-            thread.write(self._state, show if pending else lambda _: thread.shown)
+            self._state = self._state.but(runs=self._state.runs + runs, spent=self._state.spent + usage)
+            thread.write(self._state, partial(show, thread.shown))
 
-    def _advise(self, command: Command, asked: Comment, bought: bool) -> str:
-        if not bought and (hold := standing.over_cap(self._state, self._matter.config)):
+    def _advise(self, command: Command, asked: Comment) -> str:
+        if hold := standing.over_cap(self._state, self._matter.config):
             return hold[1]
         plan = self._matter.plan_with(Ledger(), command.flags, Ask(by=asked.author, argument=command.text))
         if plan.needs_model:
-            self._count_run(pending=False)
+            self._account(runs=1)
         report, _ = plan.hear(self._context.progress)
-        self._keep(report.but(notes=("Advice only: the check is unchanged.", *report.notes)))
-        link = comment.linker(self._context.site, report.commit)
-        return f"{_ADVICE}\n\n{markdown.fit(report, MOST_BYTES - 1000, link=link)}"
+        self._keep(report.but(notes=("Advice only: the check is unchanged.", *report.notes)), asked.url)
+        if report.usage.calls:
+            self._account(usage=report.usage)
+        return comment.advice(report, self._context.site, MOST_BYTES - 100)
 
     def _publish(self, report: Report) -> Done:
         pull, thread = self._pull, self._thread
-        live = read_pull(self._context.client, pull.number)
-        superseded = (live.head, live.base, live.body) != (pull.head, pull.base, pull.body)
-        merged = thread.catch_up(self._state)
+        try:
+            superseded = self._is_superseded()
+            merged = thread.catch_up(self._state)
+        except CouncilError as error:
+            self._problems.append(error)
+            return Done(report, published=self._signal(_unsaved(error)), problems=self._problems)
         if merged and not superseded:
             report = self._after_merging(report, merged)
         report = standing.with_override(report, self._state, self._plan.text)
-        done = Done(report, superseded=superseded, problems=self._problems)
-        signal = signal_of(report)
-        # A late verdict is still stored for the next run to build on, unless that run has already begun.
-        if not (superseded and merged):
+        if superseded:
+            # A late verdict is still stored for the next run to build on, unless that run has already begun.
+            if not merged:
+                self._store(report)
+            published = not self._context.gate.is_ours(pull.head) or self._signal(_SUPERSEDED)
+        else:
             signal = self._store(report)
-        done.comment_url = thread.own.url if thread.own else ""
-        with self._attempt():
-            if not superseded:
-                self._context.gate.publish(pull.head, standing.worst_at_head(self._context, pull, signal) or signal)
-            elif self._context.gate.is_ours(pull.head):
-                self._context.gate.publish(pull.head, Signal("pending", "superseded: The pull request has changed."))
-            done.published = True
+            published = self._signal(standing.worst_at_head(self._context, pull, signal) or signal)
         if thread.own and not superseded and report.outcome in ("revise", "kill"):
             with self._attempt():
                 suggest(self._context, pull, report, self._plan.docket.subjects, (ACTIONS_BOT, thread.own.author))
-        return done
+        return Done(report, thread.own.url if thread.own else "", published, superseded, self._problems)
+
+    def _is_superseded(self) -> bool:
+        pull, live = self._pull, read_pull(self._context.client, self._pull.number)
+        if (live.head, live.base) != (pull.head, pull.base):
+            return True
+        # A bot that edits the description with GITHUB_TOKEN starts no run, so only a change of subject counts.
+        edited = (live.body, live.labels) != (pull.body, pull.labels)
+        return edited and Matter(self._context, live).plan(self._state).text != self._matter.plan(self._state).text
+
+    def _signal(self, signal: Signal) -> bool:
+        with self._attempt():
+            self._context.gate.publish(self._pull.head, signal)
+            return True
+        return False
 
     def _after_merging(self, report: Report, merged: State) -> Report:
         mine, self._state = self._state, merged
@@ -225,7 +241,7 @@ class Reconciler:
         except CouncilError as error:
             self._problems.append(error)
             # A pass that is not written down could be rolled for again, and a waiver would leave no trace.
-            return signal_of(report) if report.exit_code else Signal("error", f"error: Not saved. {error}")
+            return signal_of(report) if report.exit_code else _unsaved(error)
         return signal_of(report, thread.own.url if thread.own else "")
 
     @contextmanager
@@ -235,3 +251,7 @@ class Reconciler:
             yield
         except GitHubError as error:
             self._problems.append(error)
+
+
+def _unsaved(error: CouncilError) -> Signal:
+    return Signal("error", f"error: Not saved. {error}")

@@ -80,7 +80,7 @@ class Runner:
         self.summarise(name, markdown.fit(report, max(_SUMMARY_BYTES - taken, 2_000), link=link, cut=cut))
 
     def conclude(self, report: Report, comment_url: str = "") -> None:
-        self.show(report)
+        """The annotations and the outputs."""
         blockers = [(review, blocker) for review in report.reviews for blocker in review.open_blockers]
         for review, blocker in blockers[:_MOST_ANNOTATIONS]:
             place = {"file": review.path, "line": blocker.line} if review.kind == "document" else {}

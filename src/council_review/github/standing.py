@@ -1,5 +1,6 @@
 """What a pull request's result is when no model is asked, and why none may be."""
 
+from council_review.core.errors import CouncilError
 from council_review.core.ledger import Ledger
 from council_review.core.outcome import Outcome, Report
 from council_review.github.context import Context
@@ -75,6 +76,9 @@ def worst_at_head(context: Context, pull: Pull, own: Signal | None) -> Signal | 
     """A status belongs to a commit, so one pull request's green would open the gate of another at the same commit."""
     signals = [own] if own else []
     for other in [] if own and own.state == "failure" else sharing_head(context.client, pull):
-        _, signal = standing(context, other)
+        try:
+            _, signal = standing(context, other)
+        except CouncilError as error:
+            signal = Signal("error", f"error: {error}", other.url)
         signals.append(Signal(signal.state, f"#{other.number}, at the same commit: {signal.text}", signal.url))
     return min(signals, key=lambda signal: WORST_FIRST.index(signal.state), default=None)

@@ -20,8 +20,8 @@ _LARGEST_UNPACKED = 20_000_000
 _TRAILER = re.compile(r"<!-- council-review:state (\d{1,6}) ([A-Za-z0-9+/=]+) -->\s*\Z")
 _WHERE = "The ledger in the council's comment"
 
-Text = dict[str, str]
-"""The design text of a pull request: a digest for each subject."""
+Text = tuple[str, ...]
+"""The design text of a pull request: a fingerprint for each subject."""
 
 
 class Grant(Data):
@@ -32,7 +32,7 @@ class Grant(Data):
     reason: str = ""
 
     def covers(self, text: Text) -> bool:
-        return text.items() <= self.text.items()
+        return set(text) <= set(self.text)
 
 
 class Ask(Data):
@@ -67,7 +67,7 @@ class State(Data):
     floor: int = 0
     """Comments up to this id are older than the ledger."""
     handled: tuple[int, ...] = ()
-    text: Text = {}  # noqa: RUF012
+    text: Text = ()
     seen_after: int = 0
     """Comments after this id were written while `text` stood."""
     result: Result = Result()

@@ -1,6 +1,6 @@
 """A pull request's conversation: the council's one comment, and its answers to commands."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Literal
 
@@ -42,6 +42,10 @@ class Thread:
         body = self.own.body if self.own else ""
         return body.removeprefix(MARKER).removesuffix(trailer_of(body)).strip()
 
+    def floor(self, trigger: int | None) -> int:
+        """For a new ledger: the last comment that is older than it. `trigger` is the one that woke this run."""
+        return trigger - 1 if trigger and not self.damage else self.newest
+
     def catch_up(self, mine: State) -> State | None:
         """Read the comment again. If another run has written it meanwhile, gives `mine` merged with that."""
         before, base = trailer_of(self.own.body) if self.own else "", self.stored
@@ -67,11 +71,11 @@ class Thread:
             self.own = Comment.of(self._client.send("PATCH", f"issues/comments/{self.own.id}", {"body": body}))
         self.stored = state
 
-    def reply(self, to: Comment, text: str, kind: str = "reply") -> None:
+    def answer(self, to: Comment, paragraphs: Sequence[str], kind: str = "reply") -> None:
         """At most once for a comment, however often a run is repeated."""
         marker = f"{PREFIX}:{kind} {to.id} -->"
-        if not self._find(marker):
-            self._create(f"{marker}\n{text}")
+        if paragraphs and not self._find(marker):
+            self._create(f"{marker}\n" + "\n\n".join(dict.fromkeys(paragraphs)))
 
     def react(self, to: Comment, reaction: Reaction) -> None:
         self._client.send("POST", f"issues/comments/{to.id}/reactions", {"content": reaction})

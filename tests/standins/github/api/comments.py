@@ -51,7 +51,8 @@ def _reaction(gh, reaction):
 
 @route("GET", r"/issues/(\d+)", None, "Issue")
 def get_issue(call, number):
-    return render.issue(call.gh, _issue(call, number))
+    issue = _issue(call, number)
+    return render.issue(call.gh, issue) | {"closed_by": issue.closed_by and render.user(call.gh, issue.closed_by)}
 
 
 @route("GET", r"/issues/(\d+)/comments", None, "IssueComment")
