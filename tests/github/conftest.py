@@ -16,7 +16,6 @@ def naps(monkeypatch):
 @pytest.fixture
 def gh(request):
     with GitHub(**getattr(request, "param", {})) as github:
-        github.set_permission("author", "write")
         github.set_permission("maintainer", "maintain")
         yield github
 

@@ -57,7 +57,7 @@ class Team:
     def propose(self, files=None, branch="work", **details):
         """Opens a pull request, and runs nothing."""
         self.gh.commit(branch, {PATH: FLAWED} if files is None else files)
-        self.pr = self.gh.open_pull(branch, **{"author": branch.rpartition(":")[0] or "author"} | details)
+        self.pr = self.gh.open_pull(branch, **details)
         return self.pr
 
     def open(self, files=None, branch="work", **details):

@@ -4,6 +4,7 @@ import pytest
 
 from council_review.core.errors import UsageError
 from tests.samples import FLAWED, PATH, SOUND, TWICE_FLAWED
+from tests.standins.anthropic import HttpError
 
 CODE = {"src/app.py": "print()\n"}
 FORK = "outsider:rfc"
@@ -45,6 +46,16 @@ def test_a_fork_explains_then_waits_then_is_reviewed_on_a_maintainers_word(team,
     gh.commit(FORK, {PATH: SOUND})
     job = team.run(gh.events.pull_request_target(team.pr, "synchronize"))
     assert (job.calls, team.status.state) == ([], "pending")
+
+
+def test_a_forks_failed_review_is_retried_on_a_push_alone(team, gh, model, reviewer):
+    team.propose(branch=FORK)
+    model.answer = lambda _: HttpError(500)
+    assert team.say("/council review").outcome == "error"
+    model.answer = reviewer
+    assert team.run(gh.events.workflow_run(team.pr)).calls == []
+    gh.commit(FORK, CODE)
+    assert team.run(gh.events.workflow_run(team.pr)).outcome == "revise"
 
 
 def test_a_go_ahead_needs_no_earlier_run(team):

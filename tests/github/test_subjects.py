@@ -59,7 +59,7 @@ def test_the_last_of_more_files_than_the_api_lists(team):
     assert team.open({f"a/{n}.py": "" for n in range(3001)} | {"z/design/x.md": FLAWED}).outcome == "revise"
 
 
-def test_a_branch_far_behind_main_is_judged_from_its_merge_base(team, gh):
+def test_a_branch_behind_main_is_judged_from_its_merge_base(team, gh):
     gh.commit("main", {"docs/design/old.md": SOUND, "big.bin": b"\0" * 1000})
     team.propose()
     for n in range(5):

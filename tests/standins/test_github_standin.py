@@ -77,7 +77,7 @@ def test_every_endpoint_answers_within_its_schema(gh, pr, repo):
     run.edit(conclusion="neutral", output={"title": "Done", "summary": "All of it"})
     assert repo.get_check_run(run.id).status == head.get_check_runs()[0].status == "completed"
     assert repo.get_collaborator_permission("owner") == "admin"
-    assert gh.client(gh.tokens.personal("alice")).get_user().login == "alice"
+    assert gh.client(gh.tokens.personal("author")).get_user().login == "author"
     tip = repo.get_git_commit(repo.get_branch("main").commit.sha)
     blob = repo.get_git_blob(repo.create_git_blob("aGk=", "base64").sha)
     element = InputGitTreeElement("a/b.md", "100644", "blob", sha=blob.sha)
@@ -92,9 +92,9 @@ def test_every_endpoint_answers_within_its_schema(gh, pr, repo):
 
 
 def test_pull_requests_of_every_kind_are_filtered_and_sorted(gh, pr, repo):
-    gh.commit("eve:rfc", {"new.md": "new\n"})
-    fork = gh.open_pull("eve:rfc", draft=True, labels=["design"])
-    assert [pull.head.repo.full_name for pull in repo.get_pulls(head="eve:rfc")] == ["eve/widgets"]
+    gh.commit("stranger:rfc", {"new.md": "new\n"})
+    fork = gh.open_pull("stranger:rfc", draft=True, labels=["design"])
+    assert [pull.head.repo.full_name for pull in repo.get_pulls(head="stranger:rfc")] == ["stranger/widgets"]
     assert list(repo.get_commit(fork.head_sha).get_pulls()) == []
     fork.fork_deleted = True
     seen = repo.get_pull(2)
@@ -181,12 +181,12 @@ def test_tokens_have_their_own_powers(gh, pr, repo):
     assert (error.status, error.data["message"]) == (403, "Resource not accessible by integration")
     assert error.headers["x-accepted-github-permissions"] == "statuses=write"
     assert refused(fork_run.get_issue(1).create_comment, "x").status == 403
-    person = gh.client(gh.tokens.personal("alice")).get_repo(gh.full_name)
+    person = gh.client(gh.tokens.personal("author")).get_repo(gh.full_name)
     assert refused(person.create_check_run, "gate", pr.head_sha).status == 403
     assert refused(lambda: gh.client().get_user().login).status == 403
     assert refused(gh.client("wrong").get_repo, gh.full_name).status == 401
-    gh.set_permission("bob", "maintain")
-    assert [repo.get_collaborator_permission(login) for login in ("bob", "eve")] == ["write", "none"]
+    gh.set_permission("maintainer", "maintain")
+    assert [repo.get_collaborator_permission(login) for login in ("maintainer", "stranger")] == ["write", "none"]
     gh.actions_may_open_pulls = False
     assert refused(repo.create_pull, "main", "rfc", title="x").status == 403
     assert refused(person.create_pull, "main", "rfc", title="Again").status == 422
@@ -228,8 +228,8 @@ def test_a_request_off_the_schema_fails_the_test_even_if_the_client_hides_it():
 
 
 def test_git_fetches_shallow_and_without_blobs(gh, pr, git):
-    gh.commit("eve:fix", {f"{number}.md": str(number) for number in range(60)})
-    fork = gh.open_pull("eve:fix")
+    gh.commit("stranger:fix", {f"{number}.md": str(number) for number in range(60)})
+    fork = gh.open_pull("stranger:fix")
     wanted = [pr.head_sha, pr.base_sha, gh.commit("main"), f"refs/pull/{fork.number}/head"]
     git("remote", "add", "origin", remote(gh, gh.tokens.read_only))
     assert git("fetch", "--depth=1", "--filter=blob:none", "origin", *wanted).returncode == 0
@@ -237,7 +237,7 @@ def test_git_fetches_shallow_and_without_blobs(gh, pr, git):
     assert git("show", f"{pr.head_sha}:{DOC}").stdout == EDITED
     assert git("checkout", fork.head_sha).returncode == 0
     assert "gzip" in {request.headers["Content-Encoding"] for request in gh.git_requests}
-    assert "eve" not in git("ls-remote", "origin").stdout
+    assert "stranger" not in git("ls-remote", "origin").stdout
     assert gh.api_requests == []
 
 
@@ -256,7 +256,7 @@ def test_git_requests_may_be_chunked(gh):
     assert gh.tip("main") in reply.text
 
 
-@pytest.mark.parametrize("head", ["rfc", "eve:rfc"])
+@pytest.mark.parametrize("head", ["rfc", "stranger:rfc"])
 def test_events_through_a_pull_requests_life(gh, head):
     events, main, is_fork = gh.events, gh.commit("release"), ":" in head
     gh.commit(head, {DOC: EDITED})

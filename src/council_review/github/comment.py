@@ -97,7 +97,7 @@ def _next_steps(report: Report, number: int) -> str:
     patchable = any(b.patch.hunks for r in report.reviews if r.kind == "document" for b in r.open_blockers)
     fix = f"push a fix (`council-review apply --pr {number}` makes the edits)" if patchable else "change the text"
     dispute, waive = (f"`/council {verb} {blockers[0].id} reason`" for verb in ("dispute", "waive"))
-    return f"**Next:** {fix}, or comment {dispute}. A maintainer can {waive}."
+    return f"**Next:** {fix}, or reply {dispute}. To accept the risk, a maintainer replies {waive}."
 
 
 def _history(state: State) -> str:

@@ -40,7 +40,7 @@ def signal_of(report: Report, url: str = "") -> Signal:
         detail = f"{', '.join(waived)} waived, no other blocker" if waived else "no blocker stands"
     elif report.outcome == "nothing-to-review":
         passed_over = ", ".join(f"{item.path} ({item.reason})" for item in report.skipped)
-        detail = f"Not reviewed: {passed_over}" if passed_over else phrases.nothing_to_review(report)
+        detail = f"passed over {passed_over}" if passed_over else phrases.nothing_to_review(report)
     else:
         detail = report.message
     return Signal(states.get(report.exit_code, "failure"), f"{report.outcome.replace('-', ' ')}: {detail}", url)

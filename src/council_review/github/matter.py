@@ -119,7 +119,7 @@ class Matter:
             excuse = excuse or ("there is no model key" if plan.run and plan.run.missing_key() else "")
             if treatment == "review" or not excuse:
                 return plan
-            skipped = Skipped(path=description.KEY, reason=f"passed over, because {excuse}")
+            skipped = Skipped(path=description.KEY, reason=excuse)
             docket = replace(docket, skipped=(skipped, *docket.skipped))
         elif treatment == "context":
             item = ContextItem(description.KEY, "the pull request's description", self._description.text)

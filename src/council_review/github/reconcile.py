@@ -36,7 +36,7 @@ class Occasion:
 
     comment: int | None = None
     retry: bool = True
-    """Whether a review that failed on this same text is paid for again."""
+    """Whether a review that failed on this same commit is paid for again."""
     before: str | None = None
     """The head before a push."""
     ask: Ask | None = None
@@ -128,7 +128,8 @@ class Reconciler:
         asked = orders.wants_review or self._occasion.ask is not None
         if not asked and standing.is_overridden(state, state.text):
             return self._failure or standing.UNREAD
-        if not asked and not self._occasion.retry and self._failure:
+        pushed = state.result.commit != self._pull.head
+        if self._failure and not (asked or pushed or self._occasion.retry):
             return self._failure
         if hold := standing.hold(self._pull, state, config):
             return hold

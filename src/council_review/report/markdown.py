@@ -1,5 +1,6 @@
 """A report as GitHub-flavoured Markdown, in blocks that a writer with a size limit can drop."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -42,6 +43,7 @@ class Block:
     worth: Worth = Worth.ESSENTIAL
 
 
+_SHORT_PATCH = 300
 _ECONOMIES = (
     (0, Worth.USEFUL),
     (1_500, Worth.USEFUL),
@@ -104,6 +106,7 @@ def blocks(report: Report, link: Link = _no_link, extra: Sequence[Block] = (), f
     only = report.reviews[0] if len(report.reviews) == 1 else None
     word = only.verdict_word if only and only.verdict == report.outcome else report.outcome.replace("-", " ")
     parts = [Block(f"## {_MARKS.get(report.outcome, '')} Council review: {word}".replace("  ", " "))]
+    parts.append(Block(_tally(report)))
     if report.outcome == "nothing-to-review":
         parts.append(Block(inline(phrases.nothing_to_review(report))))
     elif report.message:
@@ -119,7 +122,10 @@ def blocks(report: Report, link: Link = _no_link, extra: Sequence[Block] = (), f
         parts.append(Block(fold(f"Not reviewed ({len(lines)})", body), Worth.DETAIL))
     commit = [f"commit {report.commit[:7]}"] if report.commit else []
     last_line = DOT.join(filter(None, [*commit, phrases.bill(report.usage), footer]))
-    return [*parts, *extra, Block(f"<sub>{inline(last_line)}</sub>")]
+    parts += extra
+    if only:
+        parts.sort(key=lambda block: block.text.startswith("<details>") and block.worth < Worth.USEFUL)
+    return [*parts, Block(f"<sub>{inline(last_line)}</sub>")]
 
 
 def fold(summary: str, paragraphs: Iterable[str]) -> str:
@@ -147,7 +153,9 @@ class _Review:
         yield Block(DOT.join(filter(None, [code(review.path) if named else "", inline(phrases.how(review))])))
         for warning in (*review.caveats, *review.notes):
             yield Block(f"> {inline(warning)}")
-        yield Block(inline(phrases.progress(review)))
+        # After a waiver nothing has been judged, and yet the verdict may have changed.
+        waived = review.basis == "standing" and any(blocker.state == "waived" for blocker in review.blockers)
+        yield Block("" if waived else inline(phrases.progress(review)))
         yield Block(inline(review.framing) if current else "", Worth.USEFUL)
         yield Block(_labelled("Answer to the argument", review.answer))
         yield from self._sections(s for s in review.sections if s.lead and current)
@@ -160,6 +168,7 @@ class _Review:
             yield Block("Also open: " + "; ".join(f"**{b.id}** {inline(b.title)}" for b in rest))
             further = (text for blocker in rest for text in (self._blocker(blocker), _patch(blocker)))
             yield Block(fold(f"Further blockers ({len(rest)})", further), Worth.USEFUL)
+        yield Block("---" if top else "")
         yield Block("\n".join(_closed(b) for b in review.blockers if b.state != "open"), Worth.USEFUL)
         yield Block(_labelled("Strongest dissent", review.dissent if current else ""), Worth.USEFUL)
         yield from self._sections(s for s in review.sections if not s.lead and not s.folded and current)
@@ -186,8 +195,13 @@ class _Review:
     def _blocker(self, blocker: Blocker) -> str:
         structural = " (structural)" if blocker.fatal else ""
         paragraphs = [f"#### {blocker.id}. {inline(blocker.title)}{structural}", *map(self._quote, blocker.evidence)]
-        paragraphs += [inline(blocker.failure), _labelled("Still open", blocker.reason)]
+        raised = f"(Raised by {self._seats_named(blocker.raised_by)}.)" if blocker.raised_by else ""
+        paragraphs += [f"{inline(blocker.failure)} {raised}".strip(), _labelled("Still open", blocker.reason)]
         return "\n\n".join(filter(None, paragraphs))
+
+    def _seats_named(self, names: Sequence[str]) -> str:
+        everyone = len(names) > 2 and set(names) == {seat.name for seat in self.review.seats}
+        return f"all {len(names)} seats" if everyone else inline(", ".join(names))
 
     def _quote(self, quote: Quote) -> str:
         under = f", under \u201c{inline(quote.heading)}\u201d" if quote.heading and quote.line else ""
@@ -203,7 +217,9 @@ class _Review:
         lines = []
         for remark in remarks[:most]:
             located = [self._place(quote) for quote in remark.evidence[:1] if remark.kind != "unverified"]
-            about = ", ".join(filter(None, [*located, phrases.remark_kind(remark), *map(inline, remark.raised_by)]))
+            about = ", ".join(
+                filter(None, [*located, phrases.remark_kind(remark), self._seats_named(remark.raised_by)])
+            )
             detail = remark.quotes if remark.kind == "unverified" else [remark.reason or remark.fix or remark.failure]
             lines.append(f"- **{inline(remark.title)}** ({about}). {inline(' / '.join(detail))}")
         left_out = []
@@ -229,10 +245,25 @@ def _labelled(label: str, text: str) -> str:
 
 
 def _patch(blocker: Blocker) -> str:
-    raised = inline(", ".join(blocker.raised_by))
-    text = f"**Required patch** (raised by {raised}): {inline(blocker.patch.instruction)}"
-    lines = phrases.diff_lines(blocker.patch.hunks)
-    return f"{text}\n\n{fenced(chr(10).join(lines), 'diff')}" if lines else text
+    """A diff of prose scrolls sideways on a phone, so it is folded and a short new text is shown as a quotation."""
+    patch = blocker.patch
+    paragraphs = [f"**Required patch:** {inline(patch.instruction)}"]
+    if patch.hunks:
+        new = " \u2026 ".join(edit.replace for edit in patch.edits if edit.replace.strip())
+        paragraphs += [f"> {inline(new)}<br><sub>the new text</sub>"] if 0 < len(new) <= _SHORT_PATCH else []
+        paragraphs.append(fold("The exact edit", [fenced("\n".join(phrases.diff_lines(patch.hunks)), "diff")]))
+    return "\n\n".join(paragraphs)
+
+
+def _tally(report: Report) -> str:
+    """The line under the verdict: `2 blockers open, 1 fixed, as of 37ef76c`."""
+    states = Counter(blocker.state for review in report.reviews for blocker in review.blockers)
+    if not states:
+        return ""
+    still_open = states.pop("open", 0)
+    first = f"**{counted(still_open, 'blocker')} open**" if still_open else "**No blocker open**"
+    counts = ", ".join([first, *(f"{count} {state}" for state, count in states.items())])
+    return f"{counts}, as of {report.commit[:7]}." if report.commit else f"{counts}."
 
 
 def _closed(blocker: Blocker) -> str:

@@ -2,7 +2,7 @@
 
     with GitHub() as gh:                      # acme/widgets, private, with a README on main
         gh.commit("rfc", {"docs/design/x.md": "# X\\n"})       # a new branch starts from main
-        pr = gh.open_pull("rfc", body=None)                    # by alice, who may write
+        pr = gh.open_pull("rfc", body=None)                    # by author, who may write
         event = gh.events.pull_request(pr, "opened")
         run_the_action(event.env)             # GITHUB_* variables, the token included
         assert gh.status(pr.head_sha, "council-review").state == "success"
@@ -10,7 +10,7 @@
 Acting, as people (repository.py)
     commit, force_push, rebase, protect, set_permission, open_pull, edit_pull, label, merge, close, reopen,
     enqueue, open_issue, comment, edit_comment, delete_comment. A file's value is text, bytes, None to
-    delete it, Symlink(target) or Renamed(old_path). The branch "mallory:fix" lives in mallory's fork. A
+    delete it, Symlink(target) or Renamed(old_path). The branch "outsider:fix" lives in outsider's fork. A
     login that ends in "[bot]" is a bot. The admin is "owner"; anyone not given a permission is a stranger.
 
 Reading back

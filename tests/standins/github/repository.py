@@ -8,7 +8,7 @@ from .gitstore import Conflict, GitStore
 from .state import Clock, Comment, Issue, MergeGroup, Pull
 
 ADMIN = "owner"
-AUTHOR = "alice"
+AUTHOR = "author"
 
 
 def _atomic(method):
