@@ -3,9 +3,13 @@
 from council_review.core.document import Document
 from council_review.core.ledger import Entry, Event, Ledger
 from council_review.core.merging import merge
+from council_review.core.outcome import Report
 from council_review.core.review import Blocker, Remark, Review
 from council_review.core.scope import Reading
+from council_review.core.sentences import fingerprint
 from council_review.core.shrinking import shrink
+from council_review.github.state import BUDGET, Grant, State, pack, unpack
+from council_review.report import markdown
 
 WAIVER = {"by": "maintainer", "reason": "A long reason. " * 100, "commit": "c", "at": "2026-01-02"}
 
@@ -58,3 +62,15 @@ def test_the_smallest_ledger_still_says_who_decided_what():
     assert listed(smallest) == listed(ledger) and len(smallest.find("B2")[1].failure) < 100
     assert (smallest.find("B1")[1].reason, smallest.history) == (WAIVER["reason"], ledger.history)
     assert smallest.entries["a.md"].reading.matches(Document("a.md", "One."))
+
+
+def test_the_override_of_a_thousand_documents_fits_a_comment():
+    paths = [f"docs/adr/{n:04}-choice.md" for n in range(1000)]
+    reviews = tuple(Review(path=path, title=path, digest=Document(path, path).digest) for path in paths)
+    ledger = Ledger(entries={review.path: Entry(review=review) for review in reviews}, latest=tuple(paths))
+    text = tuple(sorted(map(fingerprint, paths)))
+    trailer = pack(State(pull=1, ledger=ledger, text=text, override=Grant(by="maintainer", text=text)))
+    assert len(trailer) <= BUDGET and unpack(trailer, 1).override.covers(text)
+
+    shown = markdown.fit(Report(outcome="overridden", message="maintainer: an import", reviews=reviews), 35_000)
+    assert len(shown.encode()) <= 35_000 and "maintainer: an import" in shown

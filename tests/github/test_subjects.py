@@ -116,8 +116,4 @@ def test_too_many_documents_stop_before_any_call(team):
     job = team.open({f"docs/design/{n}.md": f"{FLAWED}\nNumber {n}.\n" for n in range(40)})
     assert (job.calls, job.outcome, team.status.state) == ([], "waiting", "pending")
     assert "max_documents" in team.comment.body
-
-
-def test_an_import_of_a_thousand_documents_can_be_overridden(team):
-    team.open({f"docs/adr/{n:04}-choice.md": f"# Choice {n}\n\nWe chose {n}.\n" for n in range(1000)})
     assert (team.say("/council override An import.").outcome, team.status.state) == ("overridden", "success")

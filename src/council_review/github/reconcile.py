@@ -250,7 +250,7 @@ class Reconciler:
         """One refused request must not keep the rest from being published."""
         try:
             yield
-        except GitHubError as error:
+        except CouncilError as error:
             self._problems.append(error)
 
 

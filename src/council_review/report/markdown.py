@@ -80,12 +80,14 @@ def fit(
         return join(parts)
     notice = Block(f"<sub>{cut}</sub>")
     room = most_bytes - len(notice.text.encode()) - 2
+    message = clipped(report.but(reviews=()), min(room // 32, 1_000)).message
     for longest, spared in _ECONOMIES:
-        parts = blocks(clipped(report, longest) if longest else report, link, extra, footer)
+        shorter = clipped(report, longest).but(message=message) if longest else report
+        parts = blocks(shorter, link, extra, footer)
         if kept := _within(parts, room, spared):
             return join([*kept, notice])
     ids = ", ".join(blocker.id for review in report.reviews for blocker in review.open_blockers)
-    return join([parts[0], Block(f"Open blockers: {ids or 'none'}."[: room // 2]), notice])
+    return join([parts[0], Block(inline(message)), Block(f"Open blockers: {ids or 'none'}."[: room // 2]), notice])
 
 
 def _within(parts: Sequence[Block], room: int, spared: Worth) -> list[Block]:
