@@ -135,7 +135,7 @@ def test_a_malformed_url_is_refused(url):
 
 def test_a_missing_extra_says_what_to_install(server, monkeypatch):
     monkeypatch.setitem(sys.modules, "openai", None)
-    with pytest.raises(ModelError, match=r"council-review\[openai\]"):
+    with pytest.raises(ModelError, match=r"\.\[openai\]"):
         ask(server.url)
 
 

@@ -91,7 +91,7 @@ def hunks(source: str, edits: Sequence[Edit]) -> tuple[Hunk, ...]:
         start = source.rfind("\n", 0, span.start) + 1
         end = source.find("\n", span.end) + 1 or len(source)
         earlier: list[tuple[Span, str]] = []
-        if groups and start < groups[-1][0].end:
+        if groups and start <= groups[-1][0].end:
             (start, _), earlier = groups.pop()
         groups.append((Span(start, end), [*earlier, (Span(span.start - start, span.end - start), replacement)]))
     return tuple(

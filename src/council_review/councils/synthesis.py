@@ -7,11 +7,12 @@ from typing import Any, TypeVar
 from council_review.core.document import Document
 from council_review.core.finding import Finding
 from council_review.core.patch import MisfitError, checked, place
-from council_review.core.verdict import Merge, decide, has_quorum
+from council_review.core.verdict import Merge, decide
 from council_review.councils.bench import Bench
 from council_review.councils.council import Hearing, Position
 from council_review.councils.prompting import as_data, prompt
 from council_review.councils.replies import EditShape, Shape, described
+from council_review.councils.rounds import can_decide
 from council_review.models.base import ModelError
 
 
@@ -50,17 +51,14 @@ async def synthesise(
     `size` is the whole council's, when these are only its late seats.
     """
     findings = [finding for position in positions for finding in position.findings]
-    answered = sum(not position.error for position in positions)
-    blocking = any(finding.standing == "blocker" for finding in findings)
-    late = size is not None
-    size = size or len(positions)
     hearing, reply = Hearing(positions), None
 
     def all_doubts(reply: SynthesisT) -> list[str]:
         edits = (flaw.edits for flaw in reply.blockers if not flaw.refutation)
         return [*misfits(bench.briefing.document, *edits), *unanswered(bench, reply.answer), *doubts(reply)]
 
-    if answered == size or (blocking and (late or has_quorum(answered, size))):
+    has_work = can_decide(positions) if size is None else any(position.line().blocks for position in positions)
+    if has_work:
         replies = as_data("replies", [as_record(position) for position in positions if not position.error])
         task = prompt("synthesis", replies=replies, kind=bench.briefing.kind, patches=prompt("patches"), extra=extra)
         try:
@@ -69,7 +67,7 @@ async def synthesise(
         except ModelError as error:
             hearing = replace(hearing, caveats=(f"The synthesis failed, so nothing was refuted or patched. {error}",))
     merges = merges_of(reply, bench.briefing.document, findings) if reply else []
-    decision = decide(findings, merges, size=size, minority_blocks=bench.policy.minority_blocks)
+    decision = decide(findings, merges, size=size or len(positions), minority_blocks=bench.policy.minority_blocks)
     return replace(hearing, decision=decision), reply
 
 

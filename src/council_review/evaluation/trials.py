@@ -51,12 +51,6 @@ class _OnePolicy(Settings):
         return self.policy or super().policy_for(path)
 
 
-class _DatedRun(Run):
-    def on(self, today: date) -> "_DatedRun":
-        self._now = datetime.combine(today, time(), UTC)
-        return self
-
-
 class Examiner:
     """One case under one policy. Making one calls nothing."""
 
@@ -103,9 +97,8 @@ class Examiner:
     def _run(self, policy: Policy, vendors: Vendors) -> Run:
         given, document = self._settings, self._case.document
         settings = _OnePolicy(given.file, given.variables, given.flags, given.defaults, policy)
-        return _DatedRun(Docket({document.path: document}), settings, self._personas, vendors, Petition()).on(
-            self._today
-        )
+        now = datetime.combine(self._today, time(), UTC)
+        return Run(Docket({document.path: document}), settings, self._personas, vendors, Petition(), now=now)
 
     def _trial(self, key: str, judgements: dict[str, Judgement], *, failed: bool) -> Trial:
         return Trial(key=key, case=self._case.name, judgements=judgements, failed=failed)

@@ -50,7 +50,10 @@ class Run:
             for key, document in docket.subjects.items()
         ]
         max_bytes = self._config.max_document_kb * 1024
-        self.cases = [self._with_context(weigh(case, petition, max_bytes)) for case in seated]
+        self.cases = [weigh(case, petition, max_bytes) for case in seated]
+        # Context can only add to the cost, and gathering it for a run that is far too large takes long.
+        if not refusal(self.cases, self._config):
+            self.cases = [self._with_context(case) for case in self.cases]
         self.refusal = refusal(self.cases, self._config)
         """The limit that the run is over, if any."""
 
@@ -105,7 +108,7 @@ class Run:
             return case
         config, subjects = self._config, list(self._docket.subjects.values())
         items, notes = beside(case.document, subjects, self._docket.context), list(case.notes)
-        if config.memory and config.context_tokens and case.size_bytes <= config.max_document_kb * 1024:
+        if config.memory and config.context_tokens:
             recalled = self._memory.recall(case.document, case.scope, subjects)
             items += recalled.items
             notes += [

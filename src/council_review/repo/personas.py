@@ -45,6 +45,7 @@ class Personas:
 
     def __init__(self, repository: Tree | None = None, home: Path | None = None) -> None:
         self._repository = repository
+        self._parsed: dict[str, Persona] = {}
         self._user_folders = [home / ".claude/agents", home / ".claude/agents/experts"] if home else []
 
     @property
@@ -61,7 +62,10 @@ class Personas:
             raise UsageError(
                 f"No persona named {', '.join(missing)}. Searched {searched}. `council-review personas` lists them."
             )
-        return [_parse(name, self._files[name][0]) for name in map(seat_name, names)]
+        for name in map(seat_name, names):
+            if name not in self._parsed:
+                self._parsed[name] = _parse(name, self._files[name][0])
+        return [self._parsed[seat_name(name)] for name in names]
 
     def shadowed(self, names: Sequence[str]) -> list[str]:
         """A line for each file that lost one of these names to an earlier layer."""

@@ -30,7 +30,10 @@ def row(report: Report, *, at: datetime, run_id: str, invoked_from: str, header:
         "seconds": report.seconds,
     }
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([[*cells], [*cells.values()]][0 if header else 1 :])
+    writer = csv.DictWriter(text, list(cells), lineterminator="\n")
+    if header:
+        writer.writeheader()
+    writer.writerow(cells)
     return text.getvalue()
 
 

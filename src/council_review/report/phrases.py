@@ -53,6 +53,8 @@ def place(path: str, quote: Quote) -> str:
     if quote.source == "removed":
         return "removed by the change"
     path = quote.path or path
+    if path.startswith("(") and quote.line:  # a subject that is no file
+        return f"line {quote.line}"
     if quote.line:
         return f"{path}:{quote.line}"
     return path if quote.source == "context" else f"{path}, as it was"

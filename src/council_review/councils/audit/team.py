@@ -42,10 +42,10 @@ class Domain:
         brief = prompt("audit/expert", domain=self.name, examines=self.examines)
         return Seat(name=self.name, question=self.question, brief=brief)
 
-    def score(self, text: str) -> float:
+    def score(self, text: str, fewest_cues: int = _FEWEST_CUES) -> float:
         """Many different cues count for more than one that is repeated."""
         counts = [len(re.findall(rf"\b{cue}(?:e?s)?\b", text)) for cue in self.cues.split(", ") if cue]
-        by_chance = len(text) > _LONG_TEXT and sum(map(bool, counts)) < _FEWEST_CUES
+        by_chance = len(text) > _LONG_TEXT and sum(map(bool, counts)) < fewest_cues
         return 0 if by_chance else sum(map(sqrt, counts))
 
 
@@ -79,7 +79,11 @@ def detect(text: str) -> list[Domain]:
     scores = {domain: domain.score(text) for domain in registry().values()}
     least = max(scores.values()) * _RELEVANT
     found = sorted((domain for domain, score in scores.items() if score >= least > 0), key=lambda d: -scores[d])
-    return found[:MOST_DOMAINS] or [registry()[FALLBACK]]
+    if found:
+        return found[:MOST_DOMAINS]
+    # On weak evidence the likeliest expert sits beside the generalist, not in its place.
+    likeliest = max(scores, key=lambda domain: domain.score(text, _FEWEST_CUES - 1))
+    return [registry()[FALLBACK], *([likeliest] if likeliest.score(text, _FEWEST_CUES - 1) else [])]
 
 
 def _named(given: Sequence[str]) -> list[Domain]:
