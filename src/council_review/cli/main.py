@@ -1,5 +1,6 @@
 """Choose the command, run it, and turn every failure into a message and an exit code."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -18,7 +19,12 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
-    sys.exit(run(list(sys.argv[1:] if argv is None else argv)))
+    # Importing the model SDK makes many objects that never die. Collecting among them, during the import and again
+    # at exit, is a good part of a review's CPU time.
+    gc.set_threshold(50_000, 20, 100)
+    code = run(list(sys.argv[1:] if argv is None else argv))
+    gc.freeze()
+    sys.exit(code)
 
 
 def run(args: list[str]) -> int:
