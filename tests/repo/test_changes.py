@@ -27,6 +27,7 @@ def found(project, cwd="."):
         "keps/sig-node/1234-thing/README.md",
         "rfd/0042/README.adoc",
         "docs/design/email-templates.mdx",
+        "docs/adr/0012-templates.md",
     ],
 )
 def test_design_documents(path):

@@ -63,9 +63,10 @@ def command(subjects: tuple[str, ...], **flags: Any) -> int:
     with progress.shown() as on_progress:
         report = api.review(*files, **others, **flags, progress=on_progress)
     outputs.deliver(report)
+    remembered = report.commit and not others
     if (
         outputs.chosen == "terminal"
-        and not others
+        and remembered
         and any(b.patch.hunks for r in report.reviews for b in r.open_blockers)
     ):
         click.echo('Next: `council-review apply` makes these edits, and --argue "..." puts your case.', err=True)

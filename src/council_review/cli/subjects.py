@@ -47,8 +47,9 @@ def _is_question(argument: str) -> bool:
     text = argument.strip()
     if text.endswith(("?", "\uff1f", "\u3002")):
         return len(text.split()) > 1 or not text.isascii()
-    looks_like_path = re.search(r"\.[A-Za-z]{1,8}$", text) or re.match(r"(?!go/no)\S*[/\\]", text, re.I)
-    return len(text.split()) > 2 and not looks_like_path
+    # Past a few words, "Next.js" and "CI/CD" are more likely than a file name with that many spaces.
+    pathlike = re.search(r"\.[A-Za-z]{1,8}$", text) or re.match(r"(?!go/no)\S*[/\\]", text, re.I)
+    return len(text.split()) > (4 if pathlike else 2) and not text.lower().endswith(PROSE_SUFFIXES)
 
 
 def _standard_input() -> str:

@@ -56,6 +56,10 @@ class Document:
         return digest(squash(self.text))
 
     @cached_property
+    def squashed(self) -> str:
+        return squash(self.source)
+
+    @cached_property
     def base_digest(self) -> str:
         return digest(squash(self.base))
 
@@ -66,6 +70,12 @@ class Document:
     @cached_property
     def base_sentences(self) -> list[Sentence]:
         return split(self.base)
+
+    @cached_property
+    def headings(self) -> frozenset[str]:
+        """The fingerprints of the sentences that open a heading."""
+        starts = {start for start, _ in self._headings}
+        return frozenset(sentence.fingerprint for sentence in self.sentences if sentence.span.start in starts)
 
     @property
     def title(self) -> str:

@@ -16,7 +16,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
-_BINARY = re.compile(r"[\x00-\x06]")
+_CONTROL = re.compile(r"[\x01-\x06]")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]{4,}")
 
 
@@ -43,9 +43,14 @@ def decode(data: bytes, name: str) -> Decoded:
     if data.startswith(b"version https://git-lfs.github.com/spec/"):
         raise UnreadableError(f"{name} is a Git LFS pointer, not the text. Store the file in git itself.")
     decoded = _decode(data)
-    if decoded is None or _BINARY.search(decoded.raw) or decoded.raw.startswith("%PDF-"):
+    if decoded is None or _is_binary(decoded.raw):
         raise UnreadableError(f"{name} is not a text file. Save it as UTF-8 text, or exclude it.")
     return decoded
+
+
+def _is_binary(raw: str) -> bool:
+    """A stray control character, as pasted from a terminal, does not make it so."""
+    return "\0" in raw or raw.startswith("%PDF-") or len(_CONTROL.findall(raw)) * 100 > len(raw)
 
 
 def _decode(data: bytes) -> Decoded | None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from council_review.core.data import Data
 from council_review.core.document import ContextItem, Document
 from council_review.core.matching import Haystack, unstitch
 from council_review.core.scope import Scope
-from council_review.core.sentences import Span
+from council_review.core.sentences import Span, fingerprints
 
 Source = Literal["document", "removed", "context"]
 
@@ -85,21 +86,26 @@ class Sources:
         spans = self._text.find(quote)
         if changed := next((span for span in spans if scope.covers(span)), None):
             return self._in_document(changed, changed=True)
-        # Words that still stand in the document were not removed, even if a second copy was.
+        for passage in scope.removed:
+            for start, end in self._removed.setdefault(passage, Haystack(passage)).find(quote):
+                # Taking out one of two copies of a sentence removes nothing.
+                if not (spans and self._sentences.issuperset(fingerprints(passage))):
+                    return Located(Quote(text=passage[start:end], source="removed"), changed=True)
         if spans:
             return self._in_document(spans[0], changed=False)
-        removed = [self._removed.setdefault(passage, Haystack(passage)) for passage in scope.removed]
-        for haystack in (*removed, self._base):
-            for start, end in haystack.find(quote):
-                text = haystack.text[start:end]
-                in_scope = haystack is not self._base or any(passage in text for passage in scope.removed)
-                return Located(Quote(text=text, source="removed"), changed=in_scope)
+        for start, end in self._base.find(quote):
+            text = self._base.text[start:end]
+            return Located(Quote(text=text, source="removed"), any(passage in text for passage in scope.removed))
         for item, haystack in self._context.items():
             for start, end in haystack.find(quote):
                 first = item.first_line if isinstance(item, Excerpt) else 1
                 line = first and first + item.text.count("\n", 0, start)
                 return Located(Quote(text=item.text[start:end], source="context", path=item.path, line=line), False)
         return None
+
+    @cached_property
+    def _sentences(self) -> set[str]:
+        return {sentence.fingerprint for sentence in self.document.sentences}
 
     def _in_document(self, span: Span, *, changed: bool) -> Located:
         document = self.document

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from council_review.core.data import Data
+from council_review.core.data import Data, squash
 from council_review.core.document import Document, visible
 from council_review.core.encoding import NEWLINE
 from council_review.core.sentences import Span, fingerprints
@@ -16,6 +16,11 @@ class MisfitError(ValueError):
 class Edit(Data):
     find: str
     replace: str
+
+    def stands_in(self, text: str) -> bool:
+        """Whether `text`, with its white space squashed, has had this edit made."""
+        find, replace = squash(self.find), squash(self.replace)
+        return replace in text and find not in (text if replace in find else text.replace(replace, "\0"))
 
 
 class Hunk(Data):
@@ -37,8 +42,7 @@ class Patch(Data):
     """Fingerprints of the sentences that the edits write and remove."""
 
     def is_applied(self, document: Document) -> bool:
-        present = {sentence.fingerprint for sentence in document.sentences}
-        return bool(self.adds or self.drops) and present.issuperset(self.adds) and present.isdisjoint(self.drops)
+        return bool(self.edits) and all(edit.stands_in(document.squashed) for edit in self.edits)
 
     def refit(self, document: Document) -> "Patch":
         try:
@@ -54,10 +58,10 @@ def checked(document: Document, instruction: str, edits: Iterable[Edit]) -> Patc
         patched = splice(document.source, place(document.source, edits))
     except MisfitError:
         return Patch(instruction=instruction)
-    before = {sentence.fingerprint for sentence in document.sentences}
-    after = set(fingerprints(visible(patched, document.path)))
-    if before == after:
+    result = fingerprints(visible(patched, document.path))
+    if result == tuple(sentence.fingerprint for sentence in document.sentences):
         return Patch(instruction=instruction)
+    before, after = {sentence.fingerprint for sentence in document.sentences}, set(result)
     return Patch(
         instruction=instruction,
         edits=edits,
@@ -65,6 +69,16 @@ def checked(document: Document, instruction: str, edits: Iterable[Edit]) -> Patc
         adds=tuple(sorted(after - before)),
         drops=tuple(sorted(before - after)),
     )
+
+
+def supplied(patches: Iterable[Patch], document: Document, earlier_text: str | None = None) -> set[str]:
+    """Fingerprints of the sentences that those of the patches which are applied wrote or removed."""
+    applied = [patch for patch in patches if patch.is_applied(document)]
+    if earlier_text and len(applied) > 1:
+        # Two patches can meet in one sentence, which neither writes alone.
+        edits = [edit for patch in applied for edit in patch.edits]
+        applied.append(checked(Document(document.path, earlier_text), "", edits))
+    return {sentence for patch in applied for sentence in (*patch.adds, *patch.drops)}
 
 
 def place(text: str, edits: Sequence[Edit]) -> list[tuple[Span, str]]:

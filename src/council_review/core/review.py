@@ -58,6 +58,8 @@ class Blocker(Point):
     """It is a majority's, and no edit saves the design."""
     raised_at: str = ""
     """The commit at which it was raised."""
+    raised_on: str = ""
+    """The digest of the text on which it was raised."""
     closed_at: str = ""
     closed_by: str = ""
     reason: str = ""

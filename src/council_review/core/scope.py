@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from itertools import groupby
 
+from council_review.core.alignment import align
 from council_review.core.data import Data
 from council_review.core.document import Document
 from council_review.core.sentences import Sentence, Span, split
@@ -49,13 +49,19 @@ class Scope:
     def __bool__(self) -> bool:
         return bool(self.added or self.removed)
 
+    @property
+    def is_mostly_deletion(self) -> bool:
+        return sum(map(len, self.removed)) > 2 * sum(end - start for start, end in self.added)
+
     def covers(self, span: Span) -> bool:
         return any(span.overlaps(added) for added in self.added)
 
 
-def whole_change(document: Document) -> Scope:
-    """Everything that differs from the merge base."""
-    added, removed = _differences(_prints(document.base_sentences), _prints(document.sentences))
+def whole_change(document: Document, settled: Collection[str] = ()) -> Scope:
+    """Everything that differs from the merge base, but for the sentences whose fingerprints are `settled`."""
+    base, now = _prints(document.base_sentences), _prints(document.sentences)
+    added, removed = _differences(base, now, document.headings)
+    added, removed = {i for i in added if now[i] not in settled}, {i for i in removed if base[i] not in settled}
     return _scope(document, added, _passages(document.base, document.base_sentences, removed))
 
 
@@ -71,9 +77,9 @@ def change_since(reading: Reading, document: Document, settled: Collection[str] 
         return None
     now, base = _prints(document.sentences), _prints(document.base_sentences)
     then, old_base = reading.sentences, reading.base_sentences
-    own_now, dropped_now = _differences(base, now)
-    own_then, dropped_then = _differences(old_base, then)
-    kept = _alignment(then, now)
+    own_now, dropped_now = _differences(base, now, document.headings)
+    own_then, dropped_then = _differences(old_base, then, document.headings)
+    kept = align(then, now, document.headings)
     known_drops = Counter(old_base[i] for i in dropped_then)
 
     added = set()
@@ -113,20 +119,9 @@ def _prints(sentences: Sequence[Sentence]) -> tuple[str, ...]:
     return tuple(sentence.fingerprint for sentence in sentences)
 
 
-def _alignment(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
-    """For each sentence of `new` that stayed in place, its index in `old`. A moved sentence has changed."""
-    shortest = min(len(old), len(new))
-    head = next((i for i in range(shortest) if old[i] != new[i]), shortest)
-    tail = next((i for i in range(shortest - head) if old[-1 - i] != new[-1 - i]), shortest - head)
-    middle = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
-    blocks = [(0, 0, head), (len(old) - tail, len(new) - tail, tail)]
-    blocks += [(head + a, head + b, size) for a, b, size in middle.get_matching_blocks()]
-    return {b + step: a + step for a, b, size in blocks for step in range(size)}
-
-
-def _differences(old: Sequence[str], new: Sequence[str]) -> tuple[set[int], set[int]]:
+def _differences(old: Sequence[str], new: Sequence[str], headings: Collection[str]) -> tuple[set[int], set[int]]:
     """The indexes added to `new` and removed from `old`."""
-    kept = _alignment(old, new)
+    kept = align(old, new, headings)
     return set(range(len(new))) - kept.keys(), set(range(len(old))) - set(kept.values())
 
 

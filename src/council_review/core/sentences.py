@@ -16,6 +16,8 @@ _BREAK = re.compile(
     re.X,
 )
 _HEADING_LINE = re.compile(r"(?:#{1,6}|={1,6}) [^\n]*\n\s*")
+_FENCED = re.compile(r"^[ \t]*(```|~~~)(?![^\n]*[`~]).*?(?:\n[ \t]*\1|\Z)", re.M | re.S)
+_LINE_END = re.compile("\n")
 
 
 class Span(NamedTuple):
@@ -39,15 +41,22 @@ def fingerprint(text: str) -> str:
 def split(text: str) -> list[Sentence]:
     sentences = []
     start = 0
-    for end, following in [*(m.span() for m in _BREAK.finditer(text)), (len(text), len(text))]:
+    for end, following in _breaks(text):
         heading = _HEADING_LINE.match(text, start, end)
         cuts = (start, heading.end(), end) if heading else (start, end)
         for left, right in pairwise(cuts):
             if body := text[left:right].strip():
                 first = text.index(body[0], left)
                 sentences.append(Sentence(Span(first, first + len(body)), fingerprint(body)))
-        start = following
+        start = max(start, following)
     return sentences
+
+
+def _breaks(text: str) -> list[tuple[int, int]]:
+    """In fenced code, each line is a sentence."""
+    code_lines = (_LINE_END.finditer(text, *block.span()) for block in _FENCED.finditer(text))
+    breaks = (match.span() for matches in (_BREAK.finditer(text), *code_lines) for match in matches)
+    return [*sorted(breaks), (len(text), len(text))]
 
 
 def fingerprints(text: str) -> tuple[str, ...]:

@@ -43,11 +43,16 @@ class Flaw:
         majority = len(self.seats) * 2 > size
         structural = {finding.seat for finding in self.findings if finding.claim.structural}
         patch = self.merge.patch or Patch()
+        # A finding that shares no passage with the lead may be another flaw, which a follow-up must see too.
+        stated = [lead]
+        for finding in self.findings[1:]:
+            if not any(within([passage], other.passages) for other in stated for passage in finding.passages):
+                stated.append(finding)
         return Blocker(
             id=lead.claim.same_as.strip().upper(),
             title=lead.claim.title,
-            failure=lead.claim.failure,
-            evidence=lead.evidence,
+            failure=" Also: ".join(dict.fromkeys(finding.claim.failure for finding in stated)),
+            evidence=tuple(quote for finding in stated for quote in finding.evidence),
             raised_by=self.seats,
             patch=patch.but(instruction=patch.instruction or lead.claim.fix),
             majority=majority,
@@ -80,7 +85,8 @@ def decide(
     advice = advice_from(findings, merges)
     half_block = len({seat for flaw in flaws for seat in flaw.seats}) * 2 >= size
 
-    refuted = [flaw for flaw in flaws if flaw.merge.refutation.strip() and len(flaw.seats) * 2 < size]
+    doubted = [flaw for flaw in flaws if flaw.merge.refutation.strip()]
+    refuted = [flaw for flaw in doubted if len(_backers(flaw, doubted)) * 2 < size]
     if half_block and len(refuted) == len(flaws):
         refuted = []
     standing = [flaw for flaw in flaws if flaw not in refuted]
@@ -109,6 +115,12 @@ def verdict_of(blockers: Iterable[Blocker], *, complete: bool) -> Verdict | None
     if standing:
         return "kill" if any(blocker.fatal for blocker in standing) else "revise"
     return "ship" if complete else None
+
+
+def _backers(flaw: Flaw, doubted: Sequence[Flaw]) -> set[str]:
+    """Its seats, and those that said the same but were listed apart: a majority cannot be refuted seat by seat."""
+    twins = (other for other in doubted if _same_flaw(other.findings[0], flaw.findings))
+    return {*flaw.seats, *(seat for twin in twins for seat in twin.seats)}
 
 
 def _same_flaw(finding: Finding, others: Sequence[Finding]) -> bool:

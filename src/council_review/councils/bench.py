@@ -216,7 +216,13 @@ class Bench:
     def _misquotes(self, reply: Shape) -> list[str]:
         problems = []
         for claim in reply.claims():
-            if claim.severity == "blocker" and self._examine(claim, "", "").standing == "unverified":
+            standing = self._examine(claim, "", "").standing
+            if standing == "older" and self.briefing.scope.is_mostly_deletion:
+                problems.append(
+                    f"The blocker {claim.title!r} quotes only unchanged text. If it comes from what the change "
+                    "removed, quote the removed text too. If not, it is advice."
+                )
+            elif standing == "unverified":
                 missing = self.sources.locate(claim.quotes, self.briefing.scope)[1]
                 fault = f"quotes text that was not found: {missing}" if missing else "does not quote the document"
                 problems.append(f"The blocker {claim.title!r} {fault}. Copy its passages word for word.")

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
+from council_review.core.evidence import within
 from council_review.core.finding import Claim, passages_of
 from council_review.core.patch import checked
 from council_review.core.review import Blocker, Seat
 from council_review.core.scope import Scope
+from council_review.core.sentences import Span
 from council_review.core.verdict import Decision, Flaw, Merge, advice_from
 from council_review.councils.bench import Bench
 from council_review.councils.prompting import as_data, prompt
@@ -60,7 +62,7 @@ class FollowUp:
 
 
 async def follow_up(bench: Bench, blockers: Sequence[Blocker], *, check_edit: bool) -> FollowUp:
-    """Raises `ModelError`. A blocker that gets no sound ruling stays open."""
+    """Raises `ModelError`, also when a blocker gets no sound ruling: the next run then asks again."""
     document = bench.briefing.document
     task = prompt(
         "follow-up",
@@ -76,8 +78,7 @@ async def follow_up(bench: Bench, blockers: Sequence[Blocker], *, check_edit: bo
         return [*unsound, *misfits(document, *edits), *unanswered(bench, reply.answer)]
 
     reply = await bench.chair(STEP, task, RulingsAndFindings if check_edit else Rulings, doubts)
-    if all(reply.on(blocker) is None for blocker in blockers):
-        raise ModelError("The follow-up ruled on none of the blockers. Run it again.")
+    judged = tuple(_judged(bench, blocker, reply.on(blocker)) for blocker in blockers)
     position = bench.position(Seat(name=STEP), reply)
     if position.error:
         raise ModelError(f"The follow-up failed. {position.error}")
@@ -88,7 +89,7 @@ async def follow_up(bench: Bench, blockers: Sequence[Blocker], *, check_edit: bo
         if finding.standing == "blocker"
     ]
     return FollowUp(
-        judged=tuple(_judged(bench, blocker, reply.on(blocker)) for blocker in blockers),
+        judged=judged,
         # One call is never a majority, so it cannot kill.
         decision=Decision(tuple(flaw.blocker(size=2) for flaw in raised), advice_from(position.findings)),
         answer=reply.answer,
@@ -98,29 +99,44 @@ async def follow_up(bench: Bench, blockers: Sequence[Blocker], *, check_edit: bo
 def _unsound(bench: Bench, blocker: Blocker, ruling: Ruling | None) -> str | None:
     if ruling is None:
         return f"{blocker.id} needs exactly one ruling."
-    if ruling.state == "withdrawn" and not ruling.reason.strip():
-        return f"{blocker.id} is withdrawn without a reason."
-    if ruling.state == "fixed" and not blocker.patch.is_applied(bench.briefing.document):
-        passages, missing = bench.sources.locate(ruling.quotes, bench.briefing.edit or Scope())
-        flawed_text_gone = len(passages_of(blocker, bench.sources)) < len(blocker.evidence)
-        if missing or not passages or not (flawed_text_gone or any(p.changed for p in passages)):
+    if ruling.state == "withdrawn":
+        return None if ruling.reason.strip() else f"{blocker.id} is withdrawn without a reason."
+    passages, missing = bench.sources.locate(ruling.quotes, bench.briefing.edit or Scope())
+    quoted = bool(passages) and not missing
+    if blocker.patch.is_applied(bench.briefing.document):
+        if ruling.state == "open" and not quoted:
+            return f"{blocker.id} is patched, and is called open without a word-for-word quote of what undoes that."
+    elif ruling.state == "fixed":
+        own = passages_of(blocker, bench.sources)
+        # After an earlier ruling, the fix may lie in an earlier edit.
+        earlier_fix = bool(blocker.reason) and not within(passages, own)
+        if not (quoted and (len(own) < len(blocker.evidence) or earlier_fix or any(p.changed for p in passages))):
             return f"{blocker.id} is called fixed without a word-for-word quote of text that was added or removed."
     return None
 
 
+def _objects_only_to_the_patch(bench: Bench, blocker: Blocker, spans: Sequence[Span]) -> bool:
+    briefing = bench.briefing
+    if not blocker.patch.is_applied(briefing.document) or (briefing.scope and not spans):
+        return False
+    edit = briefing.edit or Scope()
+    return all(
+        fingerprint in blocker.patch.adds or (edit.covers(span) and not briefing.scope.covers(span))
+        for span, fingerprint in briefing.document.sentences
+        if any(span.overlaps(quoted) for quoted in spans)
+    )
+
+
 def _judged(bench: Bench, blocker: Blocker, ruling: Ruling | None) -> Blocker:
     document = bench.briefing.document
+    passages, _ = bench.sources.locate(ruling.quotes if ruling else (), Scope())
+    spans = [passage.span for passage in passages if passage.span]
+    if ruling and ruling.state == "open" and _objects_only_to_the_patch(bench, blocker, spans):
+        return blocker.but(state="fixed", reason="The required patch was applied as written.", closed_by="council")
     if (problem := _unsound(bench, blocker, ruling)) or ruling is None:
-        return blocker.but(reason=f"The follow-up's ruling was set aside: {problem}")
+        raise ModelError(f"The follow-up's ruling was unusable twice: {problem} Run it again.")
     if ruling.state != "open":
         return blocker.but(state=ruling.state, reason=ruling.reason, closed_by="council")
-
-    passages, _ = bench.sources.locate(ruling.quotes, Scope())
-    spans = [passage.span for passage in passages if passage.span]
-    if blocker.patch.is_applied(document):
-        quoted = {s.fingerprint for s in document.sentences if any(s.span.overlaps(span) for span in spans)}
-        if quoted <= set(blocker.patch.adds):
-            return blocker.but(state="fixed", reason="The required patch was applied as written.", closed_by="council")
     patch = checked(document, ruling.instruction or blocker.patch.instruction, (e.edit() for e in ruling.edits))
     return blocker.but(
         reason=ruling.reason,

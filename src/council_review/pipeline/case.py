@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from council_review.core.carrying import carried_over, has_lost_its_text
 from council_review.core.data import digest
 from council_review.core.document import ContextItem, Document
-from council_review.core.evidence import Sources
 from council_review.core.ledger import Entry
+from council_review.core.patch import supplied
 from council_review.core.ports import Tree
-from council_review.core.review import Blocker, ContextUse, Point, Review
+from council_review.core.review import Blocker, ContextUse, Review
 from council_review.core.scope import Scope, change_since, whole_change
 from council_review.core.sentences import Span
 from council_review.councils.council import Plan
@@ -100,7 +101,7 @@ def seat(
         *(f"{name}\n{' '.join(personas.custom_text(name).split())}" for name in sorted(names)),
     )
     notes += [*plan.notes, *personas.shadowed(names)]
-    entry = _refreshed(entry or Entry(review=Review(path=document.path)), document)
+    entry = carried_over(entry or Entry(review=Review(path=document.path)), document)
     return Case(key, document, policy, plan, policy_digest, entry, notes=tuple(notes))
 
 
@@ -121,14 +122,13 @@ def weigh(case: Case, petition: Petition, max_bytes: int) -> Case:
         scope = replace(whole, removed=removed, whole=whole.whole and not removed)
         case = replace(case, convene="on the whole change", scope=scope, edit=whole if edit is None else edit)
     elif edit:
-        patches = [b.patch for b in entry.review.blockers if b.patch.is_applied(document) and b.state == "open"]
-        supplied = {sentence for patch in patches for sentence in (*patch.adds, *patch.drops)}
-        scope = (change_since(reading, document, supplied) or Scope()) if supplied else edit
-        convene = bool(scope) and (not blockers or scope.share > REWRITE)
+        patched = supplied((blocker.patch for blocker in blockers), document, reading.text)
+        scope = (change_since(reading, document, patched) or Scope()) if patched else edit
+        convene = bool(scope) and (not blockers or entry.review.verdict == "ship" or scope.share > REWRITE)
         case = replace(case, convene="on the edit" if convene else "no", scope=scope, edit=edit)
 
     moved = reading is not None and not reading.matches(document)
-    judge = blockers if case.edit else tuple(b for b in blockers if moved and _has_lost_its_text(b))
+    judge = blockers if case.edit else tuple(b for b in blockers if moved and has_lost_its_text(b))
     return _with_argument(replace(case, judge=judge, fresh=fresh), petition)
 
 
@@ -149,32 +149,3 @@ def _with_argument(case: Case, petition: Petition) -> Case:
     else:
         return case
     return replace(case, notes=(*case.notes, note))
-
-
-def _has_lost_its_text(blocker: Blocker) -> bool:
-    return any(quote.source == "document" and quote.line is None for quote in blocker.evidence)
-
-
-def _refreshed(entry: Entry, document: Document) -> Entry:
-    sources = Sources(document)
-
-    def relocated(point: Point) -> dict[str, object]:
-        places = ((quote, sources.relocate(quote)) for quote in point.evidence)
-        return {"evidence": tuple(now.quote if now else old.but(line=None, end_line=None) for old, now in places)}
-
-    def refreshed(blocker: Blocker) -> Blocker:
-        if blocker.state == "removed":
-            blocker = blocker.but(state="open", closed_at="", reason="")
-        return blocker.but(**relocated(blocker), patch=blocker.patch.refit(document))
-
-    review = entry.review.but(
-        path=document.path,
-        kind=document.kind,
-        title=document.title,
-        digest=document.digest,
-        blockers=tuple(map(refreshed, entry.review.blockers)),
-        advice=tuple(remark.but(**relocated(remark)) for remark in entry.review.advice),
-        refuted=tuple(remark.but(**relocated(remark)) for remark in entry.review.refuted),
-        notes=(),
-    )
-    return entry.but(review=review, gone=False)

@@ -1,6 +1,6 @@
 """What a run is to review, and what it passes over."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from council_review.core.document import ContextItem, Document
@@ -73,7 +73,8 @@ def select(snapshot: Snapshot, config: Config, ledger: Ledger) -> Docket:
             saved = _document(change, heads, bases, config)
         except UnreadableError as error:
             if not reasons[path] or has_blockers(path):
-                unreadable.append(Review(path=path, error=str(error)))
+                blockers = entries[path].review.blockers if path in entries else ()
+                unreadable.append(Review(path=path, error=str(error), blockers=blockers))
             continue
         document = _design_text(saved, seals(saved.source) if path in suspects else ledger.recorded)
         if path not in entries and (old_key := _former_name(document, {key: entries[key] for key in orphans})):
@@ -103,6 +104,16 @@ def select(snapshot: Snapshot, config: Config, ledger: Ledger) -> Docket:
         commit=snapshot.commit,
         base=snapshot.base_name,
     )
+
+
+def following_renames(docket: Docket, exists: Callable[[str], bool]) -> Docket:
+    """For files that were named: each takes over the entry of a like file that is gone."""
+    entries = dict(docket.ledger.entries)
+    for key, document in docket.subjects.items():
+        orphans = {k: e for k, e in entries.items() if k.startswith(WHOLE_FILE) and not exists(e.review.path)}
+        if key not in entries and (old_key := _former_name(document, orphans)):
+            entries[key] = entries.pop(old_key)
+    return replace(docket, ledger=docket.ledger.but(entries=entries, latest=()))
 
 
 def without_appended_records(docket: Docket) -> Docket:

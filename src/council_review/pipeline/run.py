@@ -150,7 +150,7 @@ class Run:
         commit, next_id, blockers = self._docket.commit, ledger.next_id, []
         for blocker in review.blockers:
             if not blocker.id:
-                blocker, next_id = blocker.but(id=f"B{next_id}", raised_at=commit), next_id + 1
+                blocker, next_id = blocker.but(id=f"B{next_id}", raised_at=commit, raised_on=review.digest), next_id + 1
             blockers.append(blocker if blocker.state == "open" or blocker.closed_at else blocker.but(closed_at=commit))
         caveats = filter(None, (*review.caveats, *map(self._vendors.caveat, case.models), *researching.caveats(case)))
         review = review.but(blockers=tuple(blockers), caveats=tuple(dict.fromkeys(caveats)))

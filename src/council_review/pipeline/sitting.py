@@ -10,9 +10,10 @@ from council_review.core.evidence import Sources, within
 from council_review.core.finding import passages_of
 from council_review.core.ledger import Entry
 from council_review.core.outcome import Usage
+from council_review.core.patch import supplied
 from council_review.core.ports import OnProgress
 from council_review.core.review import Blocker, Review, Section
-from council_review.core.scope import Reading, Scope, whole_change
+from council_review.core.scope import Reading, whole_change
 from council_review.core.verdict import has_quorum, verdict_of
 from council_review.councils.asking import Asker
 from council_review.councils.bench import Bench
@@ -119,7 +120,9 @@ class Sitting:
             owed = tuple({seat.name: seat for seat in (*still_owed, *missing)}.values())
 
         if owed and not review.open_blockers:
-            bench = self._bench(scope=whole_change(case.document), known=review.blockers, argument="")
+            patched = supplied((blocker.patch for blocker in review.blockers), case.document)
+            scope, shown = whole_change(case.document, patched), whole_change(case.document)
+            bench = self._bench(scope=scope, edit=shown, known=review.blockers, argument="")
             late = await hear_late(bench, owed, size=max(len(review.seats), len(owed)))
             owed = tuple(position.seat for position in late.positions if position.error)
             review = self._with_late_seats(review, late)
@@ -198,13 +201,20 @@ class Sitting:
         """Add new blockers. A repeat of an open one adds nothing; a repeat of a closed one reopens its id."""
         sources = Sources(self._case.document)
         blockers = list(known)
-        earlier = [passages_of(blocker, sources) for blocker in known if blocker.state == "open"]
+        earlier = {b.title: passages_of(b, sources) for b in known if b.state == "open"}
         for new in raised:
             twin = next((b for b in blockers if b.id and b.id == new.id and b.state != "waived"), None)
-            passages = sources.locate(new.quotes, Scope())[0]
+            passages = sources.locate(new.quotes, self._case.edit)[0]
+            # An edit can put a second flaw into an open blocker's own sentence.
+            edited = any(passage.changed for passage in passages)
+            repeats = (
+                within(passages, others) for title, others in earlier.items() if not edited or title == new.title
+            )
             if twin and twin.state != "open":
-                blockers[blockers.index(twin)] = new.but(raised_at=twin.raised_at, argued=twin.argued)
-            elif not twin and not any(within(passages, other) for other in earlier):
+                blockers[blockers.index(twin)] = new.but(
+                    **twin.model_dump(include={"raised_at", "raised_on", "argued"})
+                )
+            elif not twin and not any(repeats):
                 blockers.append(new.but(id=""))
         return tuple(sorted(blockers, key=lambda blocker: (blocker.state != "open", not blocker.fatal)))
 

@@ -12,7 +12,14 @@ from council_review.core.document import Document
 from council_review.core.encoding import UnreadableError, decode
 from council_review.core.errors import UsageError
 from council_review.core.ledger import DamagedLedgerError, Ledger
-from council_review.pipeline.docket import WHOLE_FILE, Docket, printable, select, without_appended_records
+from council_review.pipeline.docket import (
+    WHOLE_FILE,
+    Docket,
+    following_renames,
+    printable,
+    select,
+    without_appended_records,
+)
 from council_review.repo.checkout import Checkout, Folder, NoRepositoryError
 from council_review.repo.config import changes_its_judge, read_config
 from council_review.repo.ledger_file import LedgerFile
@@ -54,7 +61,8 @@ class Workspace:
         self.home = Path(home) if home else None
 
     def ledger_file(self) -> LedgerFile | None:
-        return LedgerFile(self.checkout.common_dir, self.checkout.branch) if self.checkout else None
+        checkout = self.checkout
+        return LedgerFile(checkout.common_dir, checkout.branch, checkout.former_branches) if checkout else None
 
     @contextmanager
     def ledger(self, store: LedgerFile | None, waiting: Callable[[], None]) -> Iterator[tuple[Ledger, tuple[str, ...]]]:
@@ -118,7 +126,7 @@ class Workspace:
         commit = self.checkout.git.commit("HEAD") if self.checkout else None
         keyed = {WHOLE_FILE + document.path: document for document in documents}
         docket = Docket(keyed, ledger, files=self.files, accepted=self.files, commit=commit or "")
-        return without_appended_records(docket)
+        return following_renames(without_appended_records(docket), lambda path: (self.files.root / path).exists())
 
     def _file(self, given: Path) -> Document:
         path = self.cwd / given
@@ -132,7 +140,7 @@ class Workspace:
             hint = (
                 f"Did you mean {given.with_name(nearest[0])}?"
                 if nearest
-                else "Check the path, or put a question in quotes."
+                else "Check the path. A question goes in quotes and ends in ?"
             )
             raise UsageError(f"There is no file {given}. {hint}") from error
         except OSError as error:

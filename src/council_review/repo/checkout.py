@@ -1,6 +1,7 @@
 """A local checkout: its working tree, and what it changes from a base."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -8,6 +9,7 @@ from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 
+from council_review.core.document import PROSE_SUFFIXES
 from council_review.core.errors import CouncilError, UsageError
 from council_review.core.ports import Change, Snapshot, Tree
 from council_review.repo.git import PROSE, CommitTree, Git, GitError
@@ -105,6 +107,12 @@ class Checkout:
                 ref = os.fsdecode(name.read_bytes()).strip()
         return ref.removeprefix("refs/heads/") if ref else f"detached:{self._git_dir.name}"
 
+    def former_branches(self) -> list[str]:
+        """The names that this branch had before `git branch -m`, newest first, unless they are in use again."""
+        log = self.git.line("reflog", "show", "--format=%gs", f"refs/heads/{self.branch}", "--") or ""
+        names = re.findall(r"^Branch: renamed refs/heads/(\S+) to ", log, re.M)
+        return [name for name in names if not self.git.commit(f"refs/heads/{name}")]
+
     def default_base(self) -> str:
         for ref in _USUAL_BASES:
             if self.git.commit(ref):
@@ -157,6 +165,8 @@ class Checkout:
         nearest = [name for name in names if name.endswith(f"/{ref}")] or get_close_matches(ref, names, n=1)
         if ".." in ref:
             hint = f"Name the base alone: --diff {ref.partition('..')[0] or 'main'}."
+        elif ref.lower().endswith(PROSE_SUFFIXES):
+            hint = f"To review that file, leave out --diff: council-review {ref}."
         elif nearest:
             hint = f"Did you mean `{nearest[0]}`?"
         else:

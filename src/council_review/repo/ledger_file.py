@@ -1,7 +1,7 @@
 """A branch's ledger, kept under the git directory."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,15 +12,18 @@ from council_review.repo.atomic import write_atomically
 
 
 class LedgerFile:
-    def __init__(self, git_dir: Path, branch: str) -> None:
-        # The digest keeps `a/b` from `a-b`, and `A` from `a` on a disk that ignores case.
-        name = f"{re.sub(r'[^A-Za-z0-9]+', '-', branch)[:60]}-{digest(branch)[:8]}"
-        self.path = git_dir / "council-review" / f"{name}.json"
+    def __init__(self, git_dir: Path, branch: str, former_names: Callable[[], Sequence[str]] = tuple) -> None:
+        self._folder = git_dir / "council-review"
+        self._former_names = former_names
+        self.path = self._path_for(branch)
 
     def load(self) -> Ledger:
         with self._explained():
             if not self.path.exists():
-                return Ledger()
+                former = [path for path in map(self._path_for, self._former_names()) if path.exists()]
+                if not former:
+                    return Ledger()
+                former[0].replace(self.path)
             data = self.path.read_bytes()
         return Ledger.from_json(data, f"The ledger {self.path}")
 
@@ -50,6 +53,10 @@ class LedgerFile:
             yield
         finally:
             lock.release()
+
+    def _path_for(self, branch: str) -> Path:
+        # The digest keeps `a/b` from `a-b`, and `A` from `a` on a disk that ignores case.
+        return self._folder / f"{re.sub(r'[^A-Za-z0-9]+', '-', branch)[:60]}-{digest(branch)[:8]}.json"
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -111,4 +111,5 @@ def _looks_like_design(file: PurePosixPath) -> bool:
 
 def _is_template(name: str) -> bool:
     words = _words(name)
-    return bool(words & {"template", "templates"}) and words <= _TEMPLATE_WORDS
+    numbered = re.match(r"\D*0*[1-9]", name)  # `0012-templates.md` is the twelfth decision
+    return bool(words & {"template", "templates"}) and words <= _TEMPLATE_WORDS and not numbered
