@@ -101,11 +101,13 @@ def test_deleting_the_rollback_section_after_ship_blocks(project):
     assert project.review().outcome == "ship"
 
 
-def test_a_typo_fix_does_not_put_an_old_design_on_trial(project, model):
+@pytest.mark.parametrize("severity", ["blocker", "advice"])
+def test_a_typo_fix_does_not_put_an_old_design_on_trial(project, model, reviewer, severity):
+    reviewer.seats["skeptic"] = critique(finding(FLAW, severity=severity))
     project.on_main({PATH: FLAWED.replace("durable", "durabel")})
     project.write({PATH: FLAWED})
     (review,) = project.review().reviews
-    assert (review.verdict, review.advice[0].kind) == ("ship", "older")
+    assert (review.verdict, {remark.kind for remark in review.advice}) == ("ship", {"older"})
     assert model.calls[0].document == FLAWED
     assert model.calls[0].fenced("added") == ["Checkout puts each order on a durable queue."]
 

@@ -54,7 +54,9 @@ def examine(
 ) -> Finding:
     passages, missing = sources.locate(claim.quotes, scope)
     standing: Standing
-    if claim.severity != "blocker":
+    if claim.severity == "advice" and any(p.span for p in passages) and not any(p.changed for p in passages):
+        standing = "older"
+    elif claim.severity != "blocker":
         standing = claim.severity if passages else "unlocated"
     elif missing or all(passage.quote.source == "context" for passage in passages):
         # Half of a contradiction proves nothing, so every quote of a blocker must be real.

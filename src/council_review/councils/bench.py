@@ -217,7 +217,7 @@ class Bench:
         problems = []
         for claim in reply.claims():
             standing = self._examine(claim, "", "").standing
-            if standing == "older" and self.briefing.scope.is_mostly_deletion:
+            if claim.severity == "blocker" and standing == "older" and self.briefing.scope.is_mostly_deletion:
                 problems.append(
                     f"The blocker {claim.title!r} quotes only unchanged text. If it comes from what the change "
                     "removed, quote the removed text too. If not, it is advice."
