@@ -9,7 +9,7 @@ from cmarkgfm.cmark import Options
 
 from council_review.github.state import BUDGET, trailer_of
 from council_review.github.thread import MARKER
-from tests.samples import CURE, FLAW, FLAWED, PATH, SOUND
+from tests.samples import CURE, FLAW, FLAWED, PATH, SOUND, TWICE_FLAWED
 from tests.standins.reviewer import critique, finding
 
 SEATS = ("skeptic", "operator", "pragmatist", "futurist", "customer-voice", "ethicist", "researcher", "strategist")
@@ -129,3 +129,11 @@ def test_the_footer_has_this_runs_bill_and_the_total(team):
     second = team.push({PATH: SOUND}).report["usage"]
     assert f"${first['cost_usd'] + second['cost_usd']:.2f} over 2 runs in all" in team.comment.body
     assert "1 call" in team.comment.body
+
+
+def test_several_blockers_show_their_patches_and_fold_the_rest(team):
+    job = team.open({PATH: TWICE_FLAWED})
+    unfolded = re.sub("<details>.*?</details>", "", team.comment.body, flags=re.S)
+    assert unfolded.count("**Required patch:**") == unfolded.count("?plain=1#L") == 2
+    for text in ("data is lost", "A plan was reviewed.", FLAW):
+        assert text in team.comment.body and text in job.summary and text not in unfolded

@@ -62,7 +62,7 @@ def test_the_last_of_more_files_than_the_api_lists(team):
 def test_a_branch_behind_main_is_judged_from_its_merge_base(team, gh):
     gh.commit("main", {"docs/design/old.md": SOUND, "big.bin": b"\0" * 1000})
     team.propose()
-    for n in range(5):
+    for n in range(300):
         gh.commit("main", {"docs/design/old.md": f"{FLAWED}\n{n}\n"})
     assert [review["path"] for review in team.wake("opened").report["reviews"]] == [PATH]
     big = gh.git.text("rev-parse", "main:big.bin").strip()
@@ -117,3 +117,10 @@ def test_too_many_documents_stop_before_any_call(team):
     assert (job.calls, job.outcome, team.status.state) == ([], "waiting", "pending")
     assert "max_documents" in team.comment.body
     assert (team.say("/council override An import.").outcome, team.status.state) == ("overridden", "success")
+
+
+def test_an_accepted_decision_on_the_base_branch_reaches_the_seats(team, gh):
+    decision = "Every order goes through one durable queue, and no worker acknowledges an unwritten order."
+    gh.commit("main", {"docs/adr/0001-order-queue.md": f"# Order queue\n\n## Status\n\nAccepted\n\n{decision}\n"})
+    job = team.open()
+    assert decision in job.calls[0].prompt and "docs/adr/0001-order-queue.md" in team.comment.body

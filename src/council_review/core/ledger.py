@@ -1,8 +1,9 @@
 """What is remembered about one change, so that re-reviews converge."""
 
 import json
+import re
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ValidationError
 
@@ -12,6 +13,13 @@ from council_review.core.review import Blocker, Review, Seat
 from council_review.core.scope import Reading
 
 LEDGER_VERSION = 1
+_ID = re.compile(r"B[0-9]{1,9}")
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
+
+
+def read_json(data: str | bytes) -> Any:
+    """JSON can spell half of a surrogate pair, which no file, URL or comment can hold."""
+    return json.loads(_HALF_A_CHARACTER.sub("\ufffd", json.dumps(json.loads(data), ensure_ascii=False)))
 
 
 class DamagedLedgerError(ValueError):
@@ -92,7 +100,7 @@ class Ledger(Data):
     @classmethod
     def from_json(cls, data: str | bytes, where: str) -> "Ledger":
         try:
-            fields = json.loads(data)
+            fields = read_json(data)
             version = fields["version"]
             if version > LEDGER_VERSION:
                 raise NewerLedgerError(
@@ -102,6 +110,11 @@ class Ledger(Data):
             ledger = cls.model_validate(fields)
         except (ValidationError, ValueError, TypeError, KeyError, RecursionError) as error:
             raise DamagedLedgerError(f"{where} is damaged") from error
-        if not ledger.entries.keys() >= set(ledger.latest):
+        if not ledger._holds_together():
             raise DamagedLedgerError(f"{where} is damaged")
         return ledger
+
+    def _holds_together(self) -> bool:
+        """An id that could be given out again would pass its waiver on to another blocker."""
+        numbered = all(_ID.fullmatch(b.id) and int(b.id[1:]) < self.next_id for _, b in self.blockers())
+        return numbered and 0 < self.next_id < 10**8 and self.entries.keys() >= set(self.latest)

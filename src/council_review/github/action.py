@@ -83,7 +83,11 @@ class _Job:
             return 0
         try:
             self._read_inputs()
-            done = Reconciler(self._context, pull, wake.occasion, self._runner.show).run()
+            reconciler = Reconciler(self._context, pull, wake.occasion, self._runner.show)
+            if reconciler.is_in_its_base and read_pull(self._context.client, pull.number).closed_at:
+                self._runner.say("Nothing to do. The pull request has just closed, which starts a run of its own.")
+                return 0
+            done = reconciler.run()
             self._runner.show(done.report)
         except Exception as error:
             done = self._failed(pull.head, error)
@@ -111,7 +115,10 @@ class _Job:
 
     def sweep(self) -> int:
         self._read_inputs()
-        codes = [self._settle(pull) for pull in closing.recent(self._context)]
+        pulls = closing.recent(self._context)
+        if pulls:
+            closing.choose_gate(self._context, pulls[0].default_branch)
+        codes = [self._settle(pull) for pull in pulls]
         self._runner.say(f"Swept {counted(len(codes), 'pull request')} closed in the last {closing.SWEEP_DAYS} days.")
         return max(codes, default=0)
 

@@ -86,7 +86,10 @@ class Client:
         failures = 0
         while True:
             try:
-                return self._github.requester.requestJsonAndCheck(verb, url, dict(query or {}), input=body)[1]
+                reply = self._github.requester.requestJsonAndCheck(verb, url, dict(query or {}), input=body)[1]
+                if verb == "DELETE" or _is_json(reply):
+                    return reply
+                trouble = "answered with something that is not JSON"
             except GithubException as error:
                 said, headers = _said(error.data), {k.lower(): v for k, v in (error.headers or {}).items()}
                 if (seconds := _throttled_for(error.status, said, headers)) is not None:
@@ -121,6 +124,11 @@ class Client:
             return DeniedError(f"The token lacks `{needed}`. Add it to the workflow's `permissions`.", status)
         hint = f" Check that it exists in {self.site.repository}, and that GITHUB_TOKEN may read it."
         return GitHubError(f"GitHub refused {verb} {path} ({status}: {said}).{hint if status == 404 else ''}", status)
+
+
+def _is_json(reply: Any) -> bool:
+    """PyGithub gives None for an empty reply, and wraps any other text, such as a proxy's page, under `data`."""
+    return isinstance(reply, list) or (isinstance(reply, dict) and not reply.keys() <= {"data", "url"})
 
 
 def _said(data: Any) -> str:

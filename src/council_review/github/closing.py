@@ -10,10 +10,11 @@ from urllib.parse import quote
 from council_review.core.errors import CouncilError, UsageError
 from council_review.core.outcome import WORST_FIRST, Outcome
 from council_review.core.ports import Tree
-from council_review.core.record import Ending
+from council_review.core.record import GREEN, Ending
 from council_review.github import comment
 from council_review.github.client import DeniedError, GitHubError
 from council_review.github.context import Context
+from council_review.github.gate import REVIEWING, SUPERSEDED
 from council_review.github.landing import Landed, Lander
 from council_review.github.orders import Orders
 from council_review.github.pulls import RECORDS_BRANCH, Pull, login_of, permission, read_pull
@@ -24,6 +25,8 @@ from council_review.pipeline.recording import Recording, record
 from council_review.report.escaping import code, inline
 
 SWEEP_DAYS = 14
+_JUST_CLOSED_DAYS = 2
+"""Long enough for a daily sweep to come by twice."""
 
 
 @dataclass(frozen=True)
@@ -37,23 +40,46 @@ class Settled:
 
 def recent(context: Context) -> list[Pull]:
     """The closed pull requests that a sweep looks at, in the order in which they closed."""
-    since = f"{datetime.now(UTC) - timedelta(days=SWEEP_DAYS):%Y-%m-%dT%H:%M:%SZ}"
+    since = _days_ago(SWEEP_DAYS)
     listed = map(Pull.of, context.client.pages("pulls", state="closed", sort="updated", direction="desc"))
     return sorted(takewhile(lambda pull: pull.updated_at >= since, listed), key=lambda pull: pull.closed_at)
 
 
+def choose_gate(context: Context, default_branch: str) -> None:
+    """Before the gate is read: a job may read only the kind that it may write."""
+    with suppress(UsageError):  # Landing the record reports a wrong config.
+        tree = context.mirror.tree(context.mirror.tip(default_branch))
+        context.gate.kind = context.settings_in(tree, default_branch).config.gate
+
+
 def settle(context: Context, pull: Pull, trigger: int | None, *, may_be_denied: bool) -> Settled:
     """With `may_be_denied`, a token that cannot commit leaves the record to the sweep."""
+    choose_gate(context, pull.default_branch)
     return _Closing(context, pull, context.thread(pull), trigger).settle(may_be_denied)
 
 
 def settle_if_owed(context: Context, listed: Pull) -> Settled | None:
-    """Costs one request where there is no ledger, or the record has been written."""
+    """Costs one request where the record has been written. Where there is no ledger, two at first and then one."""
     thread = context.thread(listed)
-    if not thread.stored or listed.closed_at in thread.stored.settled:
+    if thread.stored:
+        owed = listed.closed_at not in thread.stored.settled
+    else:
+        owed = listed.closed_at >= _days_ago(_JUST_CLOSED_DAYS) and _outcome_shown(context, listed) not in GREEN
+    if not owed:
         return None
     pull = read_pull(context.client, listed.number)  # A list does not say who merged.
     return _Closing(context, pull, thread, None).settle(may_be_denied=False) if pull.closed_at else None
+
+
+def _days_ago(days: int) -> str:
+    return f"{datetime.now(UTC) - timedelta(days=days):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def _outcome_shown(context: Context, pull: Pull) -> Outcome:
+    """With no comment, only the status can tell that a check that was not green was merged over."""
+    text = context.gate.current(pull.head)[0]
+    said = "waiting" if text in (REVIEWING, SUPERSEDED) else text.partition(":")[0]
+    return next((word for word in WORST_FIRST if word == said), "nothing-to-review")
 
 
 class _Closing:
@@ -63,9 +89,9 @@ class _Closing:
 
     def settle(self, may_be_denied: bool) -> Settled:
         context, pull, thread = self._context, self._pull, self._thread
-        with suppress(UsageError):  # Landing the record reports a wrong config.
-            tree = context.mirror.tree(context.mirror.tip(pull.default_branch))
-            context.gate.kind = context.settings_in(tree, pull.default_branch).config.gate
+        with suppress(DeniedError):
+            if context.gate.current(pull.head)[0] in (REVIEWING, SUPERSEDED):
+                context.gate.cut_short(pull.head)
         orders = self._follow_commands(thread.stored or self._without_ledger())
         state = orders.state
         if pull.closed_at in state.settled:
@@ -85,10 +111,8 @@ class _Closing:
         return self._noted(state.but(settled=(*state.settled, pull.closed_at)), Settled(self._whereabouts(landed)))
 
     def _without_ledger(self) -> State:
-        """With no comment, only the status can tell that a red check was merged over."""
         pull = self._pull
-        said = self._context.gate.current(pull.head)[0].partition(":")[0] if pull.merged else ""
-        outcome: Outcome = next((word for word in WORST_FIRST if word == said), "nothing-to-review")
+        outcome = _outcome_shown(self._context, pull) if pull.merged else "nothing-to-review"
         result = Result(commit=pull.head, outcome=outcome)
         return State(pull=pull.id, floor=self._thread.floor(self._trigger), result=result)
 
@@ -99,6 +123,7 @@ class _Closing:
         for answer in orders.answers:
             with suppress(DeniedError):
                 self._thread.react(answer.comment, answer.reaction)
+            with suppress(DeniedError):
                 self._thread.answer(answer.comment, answer.lines)
         return orders
 
@@ -122,7 +147,11 @@ class _Closing:
 
     @cached_property
     def _closed_by(self) -> str:
-        issue = self._context.client.get(f"issues/{self._pull.number}")
+        """Only the issue says. GitHub documents that as needing `issues: read`, which is not worth a record."""
+        try:
+            issue = self._context.client.get(f"issues/{self._pull.number}")
+        except DeniedError:
+            return ""
         return login_of(issue, "closed_by") if issue.get("closed_by") else ""
 
     def _whereabouts(self, landed: Landed) -> str:

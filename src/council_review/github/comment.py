@@ -35,6 +35,7 @@ def render(report: Report, state: State, site: Site, *, number: int, run_url: st
         extra=[Block(_next_steps(report, number)), Block(_history(state), Worth.DETAIL)],
         cut=f"Shortened to fit a comment. {rest} the rest.",
         footer=_total(report, state),
+        brief=True,
     )
 
 
@@ -47,7 +48,7 @@ def linker(site: Site, commit: str) -> markdown.Link:
 
 def reviewing(commit: str, run_url: str, shown: str, room: int) -> str:
     """What the comment says while the council sits: a line above the last result."""
-    earlier = shown.partition("\n")[2].strip() if shown.startswith(_REVIEWING) else shown
+    earlier = _last_result(shown)
     line = f"{_REVIEWING}{commit[:7]}" + (f" in [this run]({run_url})." if run_url else ".")
     both = f"{line} Below is the result before it.\n\n{earlier}"
     return both if earlier and len(both.encode()) <= room else line
@@ -55,7 +56,7 @@ def reviewing(commit: str, run_url: str, shown: str, room: int) -> str:
 
 def with_record(shown: str, notice: str, record: str, room: int) -> str:
     """The last result, under a notice of what became of its record. A record that is not yet written rides along."""
-    earlier = shown.partition(_END_OF_NOTICE)[2].strip() if shown.startswith(_NOTICE) else shown
+    earlier = shown.partition(_END_OF_NOTICE)[2].strip() if shown.startswith(_NOTICE) else _last_result(shown)
     folded = markdown.fold("The record", [record])
     pairs = ((folded, earlier), (folded, ""), ("", earlier), ("", ""))
     texts = ("\n\n".join(filter(None, [_NOTICE + notice, kept, _END_OF_NOTICE, rest])) for kept, rest in pairs)
@@ -63,7 +64,7 @@ def with_record(shown: str, notice: str, record: str, room: int) -> str:
 
 
 def advice(report: Report, site: Site, room: int) -> str:
-    return _ADVICE + markdown.fit(report, room - len(_ADVICE), link=linker(site, report.commit))
+    return _ADVICE + markdown.fit(report, room - len(_ADVICE), link=linker(site, report.commit), brief=True)
 
 
 def notes_on(state: State) -> list[str]:
@@ -86,6 +87,10 @@ def nothing_new(report: Report) -> str:
     why = " ".join(note for review in report.reviews for note in review.notes) or "Nothing has changed."
     ways = "" if report.outcome == "ship" else "Push a fix, dispute a blocker, or have it waived. "
     return f"{why} The verdict stands: {report.outcome}. {ways}`/council review --fresh` convenes the council again."
+
+
+def _last_result(shown: str) -> str:
+    return shown.partition("\n")[2].strip() if shown.startswith(_REVIEWING) else shown
 
 
 def _next_steps(report: Report, number: int) -> str:

@@ -15,6 +15,8 @@ from council_review.report.escaping import inline, plain
 
 NAME = "council-review"
 REVIEWING = "Reviewing"
+SUPERSEDED = "superseded: The pull request changed. If no run follows, comment /council review."
+CUT_SHORT = "error: The run was cut short. Re-run it, or comment /council review."
 
 GateState = Literal["failure", "error", "pending", "success"]
 WORST_FIRST: tuple[GateState, ...] = ("failure", "error", "pending", "success")
@@ -104,9 +106,13 @@ class Gate:
         commit, self.kind = str(noted["commit"]), noted["kind"]
         if not self.is_ours(commit):
             return ""
-        self._begun[commit] = self._run(commit)["id"] if self.kind == "check-run" else 0
-        self.publish(commit, Signal("error", "error: The run was cut short. Re-run it, or comment /council review."))
+        self.cut_short(commit)
         return commit
+
+    def cut_short(self, commit: str) -> None:
+        """End a pending state that no run will."""
+        self._begun[commit] = self._run(commit)["id"] if self.kind == "check-run" else 0
+        self.publish(commit, Signal("error", CUT_SHORT))
 
     def _status(self, commit: str) -> dict[str, Any]:
         statuses = self._client.pages(f"commits/{commit}/statuses")

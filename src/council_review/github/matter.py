@@ -93,6 +93,10 @@ class Matter:
         return self._settings.config
 
     @property
+    def is_in_its_base(self) -> bool:
+        return not self._snapshot.changes
+
+    @property
     def changes_its_judge(self) -> bool:
         return changes_its_judge(replace(self._snapshot, target=self._snapshot.base))
 

@@ -1,6 +1,6 @@
 """Bring one open pull request up to date: follow its commands, hear what is owed, publish."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -13,9 +13,9 @@ from council_review.github import comment, standing
 from council_review.github.client import GitHubError
 from council_review.github.commands import Command
 from council_review.github.context import Context
-from council_review.github.gate import Signal, signal_of
+from council_review.github.gate import SUPERSEDED, Signal, signal_of
 from council_review.github.matter import Matter
-from council_review.github.orders import Orders
+from council_review.github.orders import Answer, Orders
 from council_review.github.pulls import Comment, Pull, permission, read_pull
 from council_review.github.state import Ask, Grant, Result, State
 from council_review.github.suggestions import suggest
@@ -23,7 +23,6 @@ from council_review.github.thread import ACTIONS_BOT, MOST_BYTES
 from council_review.report.escaping import inline
 
 _NO_SECRET = "No API key. Add the secret ANTHROPIC_API_KEY, and pass it as the Action's `anthropic-api-key`."
-_SUPERSEDED = Signal("pending", "superseded: The pull request changed. If no run follows, comment /council review.")
 _FREE = Usage()
 
 Show = Callable[[str, int], str]
@@ -64,14 +63,17 @@ class Reconciler:
         self._plan = self._matter.plan(self._state)
         self._failure = standing.last_failure(self._state, self._plan.text)
 
+    @property
+    def is_in_its_base(self) -> bool:
+        """As when it was merged just after it was read. Its whole change would look withdrawn."""
+        return self._matter.is_in_its_base
+
     def run(self) -> Done:
         orders = self._follow_commands()
         notes = self._notes()
         report = self._review(orders)
         done = self._publish(report.but(notes=(*notes, *report.notes)))
-        for answer in orders.answers:
-            with self._attempt():
-                self._thread.answer(answer.comment, answer.lines)
+        self._answer(answer for answer in orders.answers if answer.wants_review)
         for asked, command in orders.advice:
             with self._attempt():
                 self._thread.answer(asked, [self._advise(command, asked)], "advice")
@@ -90,8 +92,15 @@ class Reconciler:
         for answer in orders.answers:
             with self._attempt():
                 self._thread.react(answer.comment, answer.reaction)
+        # Once a command is stored as handled, no later run answers it.
+        self._answer(answer for answer in orders.answers if not answer.wants_review)
         self._adopt(orders.state)
         return orders
+
+    def _answer(self, answers: Iterable[Answer]) -> None:
+        for answer in answers:
+            with self._attempt():
+                self._thread.answer(answer.comment, answer.lines)
 
     def _check_flags(self, flags: dict[str, Any]) -> None:
         self._matter.plan_with(Ledger(), flags, Ask())
@@ -191,7 +200,7 @@ class Reconciler:
             # A late verdict is still stored for the next run to build on, unless that run has already begun.
             if not merged:
                 self._store(report)
-            published = not self._context.gate.is_ours(pull.head) or self._signal(_SUPERSEDED)
+            published = not self._context.gate.is_ours(pull.head) or self._signal(Signal("pending", SUPERSEDED))
         else:
             signal = self._store(report)
             published = self._signal(standing.worst_at_head(self._context, pull, signal) or signal)

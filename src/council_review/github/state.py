@@ -9,7 +9,7 @@ from typing import Any
 from council_review.core import merging
 from council_review.core.data import Data
 from council_review.core.errors import CouncilError
-from council_review.core.ledger import DamagedLedgerError, Ledger, NewerLedgerError
+from council_review.core.ledger import DamagedLedgerError, Ledger, NewerLedgerError, read_json
 from council_review.core.outcome import Outcome, Usage
 from council_review.core.shrinking import shrink
 
@@ -113,7 +113,7 @@ def unpack(body: str, pull: int) -> State:
         inflater = zlib.decompressobj()
         data = inflater.decompress(base64.b64decode(found[2] if found else ""), _LARGEST_UNPACKED)
         own, ledger = data.split(b"\n")
-        state = State.model_validate(json.loads(own))
+        state = State.model_validate(read_json(own))
     except (ValueError, zlib.error, RecursionError) as error:
         raise DamagedLedgerError(f"{_WHERE} is damaged") from error
     if not inflater.eof or state.pull != pull:

@@ -29,7 +29,7 @@ def suggest(context: Context, pull: Pull, report: Report, documents: Mapping[str
     def unposted() -> list[dict[str, Any]]:
         comments = context.client.pages(f"pulls/{pull.number}/comments")
         posted = {_marker(comment["body"]) for comment in comments if login_of(comment) in us}
-        return [draft for draft in drafts if _marker(draft["body"]) not in posted]
+        return list({key: draft for draft in drafts if (key := _marker(draft["body"])) not in posted}.values())
 
     if not drafts or not (new := unposted()):
         return
@@ -49,7 +49,8 @@ def drafts_for(path: str, blocker: Blocker, shown: Sequence[Mapping[int, str]]) 
     for index, hunk in enumerate(hunks, 1):
         last = hunk.line + len(hunk.before) - 1
         part = f" (edit {index} of {len(hunks)})" if len(hunks) > 1 else ""
-        key = digest(blocker.id, *(text for edit in blocker.patch.edits for text in (edit.find, edit.replace)))
+        # Not the id: the same patch gets another when the ledger was lost or not saved.
+        key = digest(path, *(text for edit in blocker.patch.edits for text in (edit.find, edit.replace)))
         replacement = fenced("\n".join(hunk.after), "suggestion") if hunk.after else "```suggestion\n```"
         words = f"**{blocker.id}. {inline(blocker.title[:300])}**{part}\n\n{inline(blocker.patch.instruction[:2000])}"
         yield {

@@ -51,11 +51,7 @@ class Thread:
         before, base = trailer_of(self.own.body) if self.own else "", self.stored
         self.comments = self._read()
         self.own = self._find(MARKER)
-        if self.own and self._created and self.own.id != self._created.id:
-            # Two first runs each made a comment. The older one counts.
-            with suppress(GitHubError):
-                self._client.send("DELETE", f"issues/comments/{self._created.id}")
-            self._created = None
+        self._delete_twins()
         if not self.own or trailer_of(self.own.body) == before or not (theirs := self._unpack()):
             return None
         self.stored = theirs
@@ -79,6 +75,14 @@ class Thread:
 
     def react(self, to: Comment, reaction: Reaction) -> None:
         self._client.send("POST", f"issues/comments/{to.id}/reactions", {"content": reaction})
+
+    def _delete_twins(self) -> None:
+        """Two first runs each made a comment, and the older one counts. The other's run may have been killed."""
+        ours = {comment.author for comment in (self.own, self._created) if comment}
+        for comment in self.comments:
+            if comment is not self.own and comment.author in ours and comment.body.startswith(MARKER):
+                with suppress(GitHubError):
+                    self._client.send("DELETE", f"issues/comments/{comment.id}")
 
     def _read(self) -> list[Comment]:
         return [Comment.of(data) for data in self._client.pages(self._path)]

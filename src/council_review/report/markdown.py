@@ -44,6 +44,7 @@ class Block:
 
 
 _SHORT_PATCH = 300
+_BRIEF_QUOTES = 2
 _ECONOMIES = (
     (0, Worth.USEFUL),
     (1_500, Worth.USEFUL),
@@ -73,9 +74,10 @@ def fit(
     extra: Sequence[Block] = (),
     cut: str = "Shortened to fit.",
     footer: str = "",
+    brief: bool = False,
 ) -> str:
     """The report in at most so many bytes. Folds go first, then long texts are clipped, then patches go."""
-    parts = blocks(report, link, extra, footer)
+    parts = blocks(report, link, extra, footer, brief=brief)
     if len(join(parts).encode()) <= most_bytes:
         return join(parts)
     notice = Block(f"<sub>{cut}</sub>")
@@ -83,7 +85,7 @@ def fit(
     message = clipped(report.but(reviews=()), min(room // 32, 1_000)).message
     for longest, spared in _ECONOMIES:
         shorter = clipped(report, longest).but(message=message) if longest else report
-        parts = blocks(shorter, link, extra, footer)
+        parts = blocks(shorter, link, extra, footer, brief=brief)
         if kept := _within(parts, room, spared):
             return join([*kept, notice])
     ids = ", ".join(blocker.id for review in report.reviews for blocker in review.open_blockers)
@@ -103,8 +105,10 @@ def _within(parts: Sequence[Block], room: int, spared: Worth) -> list[Block]:
     return [block for index, block in enumerate(parts) if index in kept]
 
 
-def blocks(report: Report, link: Link = _no_link, extra: Sequence[Block] = (), footer: str = "") -> list[Block]:
-    """`extra` goes after the reviews, and `footer` at the end of the last line."""
+def blocks(
+    report: Report, link: Link = _no_link, extra: Sequence[Block] = (), footer: str = "", *, brief: bool = False
+) -> list[Block]:
+    """`extra` goes after the reviews, and `footer` at the end of the last line. `brief` folds more, for a phone."""
     only = report.reviews[0] if len(report.reviews) == 1 else None
     word = only.verdict_word if only and only.verdict == report.outcome else report.outcome.replace("-", " ")
     parts = [Block(f"## {_MARKS.get(report.outcome, '')} Council review: {word}".replace("  ", " "))]
@@ -114,10 +118,11 @@ def blocks(report: Report, link: Link = _no_link, extra: Sequence[Block] = (), f
     elif report.message:
         parts.append(Block(inline(report.message)))
     parts += [Block(f"> {inline(note)}") for note in report.notes]
+    several = sum(len(review.open_blockers) for review in report.reviews) > 1
     for review in report.reviews:
         if not only:
             parts.append(Block(f"### {code(review.path)}: {review.verdict_word}"))
-        parts += _Review(review, link).blocks(named=bool(only))
+        parts += _Review(review, link, brief, folds_blockers=brief and several).blocks(named=bool(only))
     if report.skipped:
         lines = [f"- {code(item.path)}: {inline(item.reason)}" for item in report.skipped]
         body = ["\n".join(lines), inline(phrases.unmatched_hint(report.skipped))]
@@ -148,6 +153,8 @@ def section_body(section: Section) -> list[str]:
 class _Review:
     review: Review
     link: Link
+    brief: bool
+    folds_blockers: bool
 
     def blocks(self, *, named: bool) -> Iterator[Block]:
         review = self.review
@@ -158,17 +165,21 @@ class _Review:
         # After a waiver nothing has been judged, and yet the verdict may have changed.
         waived = review.basis == "standing" and any(blocker.state == "waived" for blocker in review.blockers)
         yield Block("" if waived else inline(phrases.progress(review)))
-        yield Block(inline(review.framing) if current else "", Worth.USEFUL)
+        framed = current and not (self.brief and review.open_blockers)
+        yield Block(inline(review.framing) if framed else "", Worth.USEFUL)
         yield Block(_labelled("Answer to the argument", review.answer))
         yield from self._sections(s for s in review.sections if s.lead and current)
 
         top, rest = review.open_blockers[:TOP_BLOCKERS], review.open_blockers[TOP_BLOCKERS:]
         for blocker in top:
-            yield Block(self._blocker(blocker))
-            yield Block(_patch(blocker), Worth.USEFUL)
+            if self.folds_blockers:
+                yield from self._folded(blocker)
+            else:
+                yield Block(self._blocker(blocker))
+                yield Block(_patch(blocker, self.brief), Worth.USEFUL)
         if rest:
             yield Block("Also open: " + "; ".join(f"**{b.id}** {inline(b.title)}" for b in rest))
-            further = (text for blocker in rest for text in (self._blocker(blocker), _patch(blocker)))
+            further = (text for blocker in rest for text in (self._blocker(blocker), _patch(blocker, self.brief)))
             yield Block(fold(f"Further blockers ({len(rest)})", further), Worth.USEFUL)
         yield Block("---" if top else "")
         yield Block("\n".join(_closed(b) for b in review.blockers if b.state != "open"), Worth.USEFUL)
@@ -179,7 +190,10 @@ class _Review:
         yield self._remarks("Refuted by the synthesis", review.refuted)
         yield self._remarks("Optional patches and questions", review.advice, TOP_ADVICE)
         title = "The critics" if current else "The critics, when the whole council last sat"
-        earlier = [] if current else [inline(review.framing), _labelled("Strongest dissent", review.dissent)]
+        earlier = [
+            "" if framed else inline(review.framing),
+            _labelled("Strongest dissent", "" if current else review.dissent),
+        ]
         yield Block(fold(title, [self._seats(), *earlier, _labelled("Premise", review.premise)]), Worth.DETAIL)
         for section in review.sections:
             if section.folded or not current:
@@ -195,11 +209,22 @@ class _Review:
                 yield Block("\n\n".join([f"**{inline(section.title)}**", *body]), Worth.USEFUL)
 
     def _blocker(self, blocker: Blocker) -> str:
-        structural = " (structural)" if blocker.fatal else ""
-        paragraphs = [f"#### {blocker.id}. {inline(blocker.title)}{structural}", *map(self._quote, blocker.evidence)]
+        return "\n\n".join(filter(None, [_heading(blocker), *self._grounds(blocker)]))
+
+    def _folded(self, blocker: Blocker) -> Iterator[Block]:
+        own = [quote for quote in blocker.evidence if quote.source == "document" and quote.line == blocker.line]
+        place = f" ({self._place(own[0])})" if own and blocker.line else ""
+        yield Block(f"{_heading(blocker)}{place}\n\n{_labelled('Required patch', blocker.patch.instruction)}".strip())
+        title = "Why, and the exact edit" if blocker.patch.hunks else "Why"
+        yield Block(fold(title, [*self._grounds(blocker), _diff(blocker)]), Worth.USEFUL)
+
+    def _grounds(self, blocker: Blocker) -> list[str]:
+        most = _BRIEF_QUOTES if self.brief and not self.folds_blockers else len(blocker.evidence)
+        more = ", ".join(dict.fromkeys(map(self._place, blocker.evidence[most:])))
+        paragraphs = [*map(self._quote, blocker.evidence[:most]), f"<sub>See also {more}.</sub>" if more else ""]
         raised = f"(Raised by {self._seats_named(blocker.raised_by)}.)" if blocker.raised_by else ""
         paragraphs += [f"{inline(blocker.failure)} {raised}".strip(), _labelled("Still open", blocker.reason)]
-        return "\n\n".join(filter(None, paragraphs))
+        return paragraphs
 
     def _seats_named(self, names: Sequence[str]) -> str:
         everyone = len(names) > 2 and set(names) == {seat.name for seat in self.review.seats}
@@ -246,14 +271,24 @@ def _labelled(label: str, text: str) -> str:
     return f"**{label}:** {inline(text)}" if text.strip() else ""
 
 
-def _patch(blocker: Blocker) -> str:
+def _heading(blocker: Blocker) -> str:
+    return f"#### {blocker.id}. {inline(blocker.title)}{' (structural)' if blocker.fatal else ''}"
+
+
+def _diff(blocker: Blocker) -> str:
+    return fenced("\n".join(phrases.diff_lines(blocker.patch.hunks)), "diff") if blocker.patch.hunks else ""
+
+
+def _patch(blocker: Blocker, brief: bool) -> str:
     """A diff of prose scrolls sideways on a phone, so it is folded and a short new text is shown as a quotation."""
     patch = blocker.patch
     paragraphs = [f"**Required patch:** {inline(patch.instruction)}"]
     if patch.hunks:
         new = " \u2026 ".join(edit.replace for edit in patch.edits if edit.replace.strip())
-        paragraphs += [f"> {inline(new)}<br><sub>the new text</sub>"] if 0 < len(new) <= _SHORT_PATCH else []
-        paragraphs.append(fold("The exact edit", [fenced("\n".join(phrases.diff_lines(patch.hunks)), "diff")]))
+        paragraphs += (
+            [f"> {inline(new)}<br><sub>the new text</sub>"] if 0 < len(new) <= _SHORT_PATCH and not brief else []
+        )
+        paragraphs.append(fold("The exact edit", [_diff(blocker)]))
     return "\n\n".join(paragraphs)
 
 

@@ -1,0 +1,1 @@
+from tests.github.conftest import gh, naps, team  # noqa: F401
