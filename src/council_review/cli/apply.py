@@ -61,7 +61,8 @@ def command(ids: tuple[str, ...], yes: bool, format: str | None, pr: int | None,
         click.echo(patcher.diff(), nl=False)
     elif applied:
         patcher.write()
-        click.echo(f"Applied {', '.join(applied)}. Review again to close {'it' if len(applied) == 1 else 'them'}.")
+        step = "Review again" if pr is None else "Commit and push"
+        click.echo(f"Applied {', '.join(applied)}. {step} to close {'it' if len(applied) == 1 else 'them'}.")
     else:
         click.echo("Nothing was applied." if blockers else "No blocker is open, so there is nothing to apply.")
     return 1 if skipped else 0

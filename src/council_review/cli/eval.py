@@ -49,7 +49,6 @@ def command(
     from council_review.repo.personas import Personas
     from council_review.report import json
     from council_review.report.escaping import plain
-    from council_review.report.screen import Screen
     from council_review.settings.settings import Credentials
 
     workspace = Workspace(Path.cwd(), os.environ)
@@ -72,9 +71,9 @@ def command(
         return 0
     click.echo(screen.text, nl=False, err=True)
     card = evaluation.run(jobs, lambda line: click.echo(plain(line), err=True))
-    unwrapped = Screen()
-    table.draw(unwrapped, card)
-    click.echo(json.dumps(card) if format == "json" else unwrapped.text, nl=False)
+    screen = new_screen()
+    table.draw(screen, card)
+    click.echo(json.dumps(card) if format == "json" else screen.text, nl=False)
     return 0 if card.complete else 4
 
 

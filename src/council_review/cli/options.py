@@ -87,7 +87,9 @@ class GroupedCommand(click.Command):
         for title, options in GROUPS.items():
             with formatter.section(title):
                 shown = [*options, *others] if options is GATE else options
-                formatter.write_dl([record for option in shown if (record := option.get_help_record(ctx))])
+                formatter.write_dl(
+                    [(r[0], option.help or "") for option in shown if (r := option.get_help_record(ctx))]
+                )
             if options is COMMON:
                 with formatter.section("Commands"):
                     formatter.write_dl(list(COMMANDS.items()))

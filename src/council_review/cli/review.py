@@ -69,5 +69,5 @@ def command(subjects: tuple[str, ...], **flags: Any) -> int:
         and remembered
         and any(b.patch.hunks for r in report.reviews for b in r.open_blockers)
     ):
-        click.echo('Next: `council-review apply` makes these edits, and --argue "..." puts your case.', err=True)
+        click.echo('Next: `council-review apply` makes these edits; --argue "..." puts your case.', err=True)
     return report.exit_code

@@ -98,7 +98,12 @@ def bill(usage: Usage) -> str:
 
 
 def context(uses: Sequence[ContextUse]) -> list[str]:
-    return [f"{use.path} ({use.role}{'' if use.sent else '; left out, over `context_tokens`'})" for use in uses]
+    return [_context_line(use) for use in uses]
+
+
+def _context_line(use: ContextUse) -> str:
+    left_out = "" if use.sent else "; left out, over `context_tokens`"
+    return f"{use.role}{left_out}" if use.path == "(description)" else f"{use.path} ({use.role}{left_out})"
 
 
 def nothing_to_review(report: Report) -> str:

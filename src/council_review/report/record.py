@@ -24,6 +24,7 @@ _DECISIONS = {
     "merged-over-advisory-check": "Merged over a check that was set not to fail",
     "closed-unmerged": "Closed without merging",
 }
+_ACTIONS = {"council": "review", "fresh": "fresh review"}
 
 
 def page(record: Record) -> str:
@@ -44,7 +45,7 @@ def body(record: Record, *, level: int = 1, beside_text: bool = False) -> str:
     dated = "" if level == 1 else f"{LABEL}{header.date}: "
     parts = [f"{'#' * level} {dated}{inline(header.title)}", _bullets(_summary(record))]
     for subject in record.subjects:
-        parts += [f"{under} {code(subject.review.path)}", *_subject(subject, beside_text)]
+        parts += [f"{under} {code(subject.review.path)}", *_subject(subject, beside_text, local=_is_local(record))]
     if steps := list(_history(record)):
         parts += [f"{under} History", _bullets(steps)]
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -69,7 +70,8 @@ def _summary(record: Record) -> Iterator[str]:
     yield f"**The council recommended:** {_verdict(header.recommendation)}."
     if header.decision in _DECISIONS:
         by = f" by {inline(ending.by)}" if ending.by else ""
-        said = f"The check said: {ending.gate.replace('-', ' ')}."
+        once = ", after the waivers" if header.decision == "merged-with-waivers" else ""
+        said = f"The check said: {ending.gate.replace('-', ' ')}{once}."
         yield f"**People decided:** {_DECISIONS[header.decision]}{by} on {header.date}. {said}"
     else:
         yield f"**People decided:** nothing yet. This is a local review of {header.date}."
@@ -85,13 +87,18 @@ def _summary(record: Record) -> Iterator[str]:
         yield f"**Pull request:** {name}" + (f", opened by {inline(ending.author)}" if ending.author else "")
     commits = (("head", ending.head), ("merged as", ending.merge_commit))
     if named := ", ".join(f"{label} {code(commit[:7])}" for label, commit in commits if commit):
-        yield f"**Commits:** {named}"
+        yield f"**Commits:** {named}" + (", with any edits not yet committed" if _is_local(record) else "")
     yield f"**Recorded because** {record.why}."
     if header.supersedes:
         yield f"**Supersedes:** {', '.join(map(code, header.supersedes))}"
 
 
-def _subject(subject: Subject, beside_text: bool) -> Iterator[str]:
+def _is_local(record: Record) -> bool:
+    """A local review reads the working tree, so no commit can be said to hold a flaw or its fix."""
+    return record.header.decision not in _DECISIONS
+
+
+def _subject(subject: Subject, beside_text: bool, *, local: bool) -> Iterator[str]:
     review = subject.review
     chair = f"synthesis by {review.synthesis_model}" if review.synthesis_model else ""
     about = [_verdict(subject.recommendation).capitalize(), phrases.how(review), chair]
@@ -103,7 +110,7 @@ def _subject(subject: Subject, beside_text: bool) -> Iterator[str]:
         if paragraphs := list(filter(None, section_body(lead))):
             yield from (f"**{inline(lead.title)}**", *paragraphs)
     for blocker in sorted(review.blockers, key=lambda blocker: (len(blocker.id), blocker.id)):
-        yield from _blocker(blocker, beside_text)
+        yield from _blocker(blocker.but(raised_at="", closed_at="") if local else blocker, beside_text)
     if review.seats:
         yield "**The seats, on an earlier text**" if review.heard != subject.hash else "**The seats**"
         yield _bullets(_seats(review))
@@ -118,11 +125,11 @@ def _blocker(blocker: Blocker, beside_text: bool) -> Iterator[str]:
         yield from (f"> {inline(quote)}" for quote in blocker.quotes if quote.strip())
     raised = f"Raised by {inline(', '.join(blocker.raised_by)) or 'the council'}{_at(blocker.raised_at)}."
     lines = [f"{raised} {inline(blocker.failure)}"]
+    if blocker.patch.instruction:
+        lines.append(f"The council asked for: {inline(blocker.patch.instruction)}")
     if blocker.state != "open":
         by = f" by {inline(blocker.closed_by)}" if blocker.state == "waived" else ""
         lines.append(f"{blocker.state.capitalize()}{by}{_at(blocker.closed_at)}. {inline(blocker.reason)}")
-    if blocker.state in ("open", "waived") and blocker.patch.instruction:
-        lines.append(f"The council asked for: {inline(blocker.patch.instruction)}")
     yield _bullets(lines)
 
 
@@ -137,8 +144,11 @@ def _history(record: Record) -> Iterator[str]:
     for event in record.history if len(record.history) > 1 else ():
         where = f" on {code(event.path)}" if event.path and len(record.subjects) > 1 else ""
         by = f" by {inline(event.by)}" if event.by else ""
-        result = ". ".join(inline(text) for text in (event.verdict, event.detail) if text)
-        yield f"{inline(event.at[:10])}, {event.action}{where}{by}{_at(event.commit)}" + (f": {result}" * bool(result))
+        at = "" if _is_local(record) else _at(event.commit)
+        detail = f"The argument: {event.detail}" if event.action == "argued" and event.detail else event.detail
+        result = ". ".join(inline(text) for text in (event.verdict, detail) if text)
+        action = _ACTIONS.get(event.action, event.action)
+        yield f"{inline(event.at[:10])}, {action}{where}{by}{at}" + (f": {result}" * bool(result))
 
 
 def _verdict(recommendation: str) -> str:

@@ -1,7 +1,9 @@
 """Lines for a terminal: wrapped and coloured on one, plain and whole when piped."""
 
 import io
+import textwrap
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from rich.console import Console
 from rich.text import Text
@@ -35,7 +37,11 @@ class Screen:
         if not text.plain.strip():
             return
         margin = Text(" " * indent).append("\u2502 " if bar else "", "dim")
-        rows = text.wrap(self._console, max(self._width - len(margin) - hang, 20)) if self._width else [text]
+        rows = [text]
+        if self._width:
+            label, rest = text.divide([min(hang, len(text))])
+            first, *others = rest.wrap(self._console, max(self._width - len(margin) - hang, 20))
+            rows = [label + first, *others]
         for number, row in enumerate(rows):
             row.rstrip()
             # Wrapping can bring new text to the start of a line, where a CI runner looks for commands.
@@ -57,7 +63,23 @@ class Screen:
             self.line((line, _DIFF_STYLES[line[0]]), indent=indent, hang=1)
 
     def table(self, rows: Sequence[Sequence[str]], indent: int = 2) -> None:
-        widths = [max(map(len, column)) for column in zip(*rows, strict=False)]
+        """On a narrow terminal each cell wraps within its column."""
+        widths = _fitted(list(zip(*rows, strict=False)), self._width and self._width - indent)
         for number, row in enumerate(rows):
-            cells = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=False))
-            self.line((cells.rstrip(), "" if number else "dim"), indent=indent, hang=2)
+            wrapped = [
+                textwrap.wrap(cell, width, break_on_hyphens=False) for cell, width in zip(row, widths, strict=False)
+            ]
+            for parts in zip_longest(*wrapped, fillvalue=""):
+                cells = "  ".join(part.ljust(width) for part, width in zip(parts, widths, strict=True))
+                self.line((cells.rstrip(), "" if number else "dim"), indent=indent)
+
+
+def _fitted(columns: Sequence[Sequence[str]], room: int | None) -> list[int]:
+    """Narrows the column with most to spare beyond its longest word, and breaks words only when none has any."""
+    widths = [max(1, *map(len, column)) for column in columns]
+    words = [max(map(len, " ".join(column).split()), default=1) for column in columns]
+    while room and sum(widths) + 2 * (len(widths) - 1) > room and max(widths) > 1:
+        spare = [width - word for width, word in zip(widths, words, strict=True)]
+        ranks = spare if max(spare) > 0 else widths
+        widths[ranks.index(max(ranks))] -= 1
+    return widths

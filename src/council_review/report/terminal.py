@@ -77,7 +77,8 @@ def _review(screen: Screen, review: Review, full: bool) -> None:
     screen.gap()
     for blocker in review.blockers:
         if blocker.state != "open":
-            screen.line((f"{blocker.id} {blocker.state}", "green"), f"  {blocker.title}", hang=4)
+            by = f" by {blocker.closed_by}" if blocker.state == "waived" else ""
+            screen.line((f"{blocker.id} {blocker.state}{by}", "green"), f"  {blocker.title}", hang=4)
             screen.line((blocker.reason, "dim"), indent=4)
     _remarks(screen, "Unverified, not blocking: the quote is not in the document", review, review.unverified)
     if current or full:
