@@ -35,13 +35,18 @@ def design_places(documents: Iterable[str]) -> list[str]:
 
 
 def workflows(action: str, gate: str = "status") -> dict[str, str]:
-    return {
+    texts = {
         f"{WORKFLOW_FOLDER}/{name}": (files(__package__) / "templates" / name)
         .read_text(encoding="utf-8")
         .replace("@ACTION@", action)
         .replace("@GATE@", GATE_PERMISSION[gate])
         for name in WORKFLOWS
     }
+    if gate == "status":
+        return texts
+    # Until it has read the config, the Action knows only from its input which kind of check can report a failure.
+    step = re.compile(r"^( {6}- uses: .*\n)(?: {8}with:\n)?", re.M)
+    return {name: step.sub(rf"\1        with:\n          gate: {gate}\n", text) for name, text in texts.items()}
 
 
 def config_text(places: Sequence[str], *, advisory: bool) -> str:
