@@ -4,7 +4,7 @@ name: council-review
 
 on: # zizmor: ignore[dangerous-triggers] the pull request is read as data, and never checked out or run
   pull_request:
-    types: [opened, synchronize, reopened, edited, ready_for_review, labeled, closed]
+    types: [opened, synchronize, reopened, edited, ready_for_review, labeled, unlabeled, closed]
   issue_comment:
     types: [created]
   merge_group:
@@ -25,7 +25,8 @@ jobs:
     if: >-
       github.event.pull_request.state == 'open'
       || (github.event.issue.pull_request && github.event.issue.state == 'open'
-      && contains(github.event.comment.body, '/council'))
+      && contains(github.event.comment.body, '/council')
+      && !startsWith(github.event.comment.body, '<!-- council-review'))
       || github.event_name == 'merge_group'
       || github.event.inputs.pr
     runs-on: ubuntu-latest
@@ -64,7 +65,8 @@ jobs:
     if: >-
       github.event.pull_request.state == 'closed'
       || (github.event.issue.pull_request && github.event.issue.state == 'closed'
-      && contains(github.event.comment.body, '/council'))
+      && contains(github.event.comment.body, '/council')
+      && !startsWith(github.event.comment.body, '<!-- council-review'))
       || github.event_name == 'schedule'
       || (github.event_name == 'workflow_dispatch' && !github.event.inputs.pr)
     runs-on: ubuntu-latest

@@ -60,7 +60,8 @@ class Personas:
             folders = [f"{REPOSITORY_FOLDER}/"] if self._repository else []
             searched = ", ".join(["the shipped personas", *folders, *(f"{f}/" for f in self._user_folders)])
             raise UsageError(
-                f"No persona named {', '.join(missing)}. Searched {searched}. `council-review personas` lists them."
+                f"No persona named {', '.join(missing)}. Searched {searched}. `council-review personas` lists them. "
+                "A change is judged by the base branch's personas; --config FILE uses the working tree's."
             )
         for name in map(seat_name, names):
             if name not in self._parsed:
