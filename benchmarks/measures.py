@@ -55,7 +55,7 @@ def waiting(lab):
     ten = lab.repository({f"docs/design/plan-{n}.md": design(20, n) for n in range(10)})
     lab.model.answer = lambda call: Stream(lab.reviewer(call), first_token_after=0.5, takes=10)
     lifted = {"COUNCIL_CONCURRENCY": "100", "COUNCIL_MAX_COST_USD": "100"}
-    single, many = medians(lambda: lab.first_review(one), lambda: lab.first_review(ten, env=lifted), repeats=1)
+    single, many = medians(lambda: lab.first_review(one), lambda: lab.first_review(ten, env=lifted), repeats=3)
     lab.model.answer = lab.reviewer
     yield Row("One document, 10 s a call", f"{single.seconds:.1f} s", "two waits, 20 s", single.seconds / 20, 1.15)
     yield timed("Ten documents, no concurrency limit", many, single, "one", 1.3)
@@ -93,7 +93,8 @@ def scale(lab):
     files = {f"src/part{n % 500}/file{n}.{'md' if n % 50 == 0 else 'py'}": f"{n}\n" for n in range(50_000)}
     roots = [lab.repository({PATH: design(kilobytes)}) for kilobytes in (2, 200, 400)]
     roots.append(lab.repository({PATH: design(2)}, files))
-    small, half, full, crowded = medians(*(lambda root=root: lab.first_review(root) for root in roots))
+    # The differences are small beside the noise in the SDK's import, so this takes more runs.
+    small, half, full, crowded = medians(*(lambda root=root: lab.first_review(root) for root in roots), repeats=9)
     yield more("A repository of 50,000 files", crowded, small)
     yield more("A document of 400 KB", full, small)
     # Linear growth doubles the extra cost, and quadratic growth would quadruple it.

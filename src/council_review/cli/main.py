@@ -21,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
             stream.reconfigure(errors="replace")
     # Importing the model SDK makes many objects that never die. Collecting among them, during the import and again
     # at exit, is a good part of a review's CPU time.
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(1_000_000)
     code = run(list(sys.argv[1:] if argv is None else argv))
     gc.freeze()
     sys.exit(code)

@@ -8,6 +8,7 @@ from typing import Literal
 
 from council_review.core.blanking import blank
 from council_review.core.data import digest, squash
+from council_review.core.matching import Haystack
 from council_review.core.sentences import Sentence, split
 
 Kind = Literal["document", "description", "question"]
@@ -70,6 +71,10 @@ class Document:
     @cached_property
     def base_sentences(self) -> list[Sentence]:
         return split(self.base)
+
+    @cached_property
+    def haystack(self) -> Haystack:
+        return Haystack(self.text)
 
     @cached_property
     def headings(self) -> frozenset[str]:

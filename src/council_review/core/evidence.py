@@ -50,7 +50,7 @@ class Sources:
 
     def __init__(self, document: Document, context: Sequence[ContextItem] = ()) -> None:
         self.document = document
-        self._text = Haystack(document.text)
+        self._text = document.haystack
         self._base = Haystack(document.base)
         self._context = {item: Haystack(item.text) for item in context}
         self._removed: dict[str, Haystack] = {}

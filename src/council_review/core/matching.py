@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from functools import cached_property
+from itertools import accumulate
 
 from council_review.core.sentences import Span
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
-_WORD = re.compile(rf"[{_CJK}]|\d+(?:[.,]\d+)*|(?:[^\W_\d{_CJK}][\u0300-\u036f]*)+")
+_WORD = re.compile(rf"([{_CJK}]|\d+(?:[.,]\d+)*|(?:[^\W_\d{_CJK}]++[\u0300-\u036f]*+)+)")
 # Markup that is made of letters or digits, which a model may leave out. Other markup is punctuation.
 _WORDY_MARKUP = re.compile(
     r"""
@@ -37,23 +39,19 @@ class _Words:
     """A text's words run together, with the way back from each word's edges."""
 
     def __init__(self, text: str) -> None:
-        words = []
-        self.starts: dict[int, int] = {}
-        self.ends: dict[int, int] = {}
-        length = 0
-        for match in _WORD.finditer(text):
-            words.append(_fold(match[0]))
-            self.starts[length] = match.start()
-            length += len(words[-1])
-            self.ends[length] = match.end()
+        pieces = _WORD.split(text)  # gap, word, gap, ..., gap
+        words = list(map(str.lower if text.isascii() else _fold, pieces[1::2]))
         self.joined = "".join(words)
+        self._edges = list(accumulate(map(len, words), initial=0))
+        self._offsets = list(accumulate(map(len, pieces)))
 
     def find(self, needle: str) -> list[Span]:
         spans = []
         at = self.joined.find(needle) if needle else -1
         while at >= 0:
-            if at in self.starts and at + len(needle) in self.ends:
-                spans.append(Span(self.starts[at], self.ends[at + len(needle)]))
+            first, after = bisect_left(self._edges, at), bisect_left(self._edges, at + len(needle))
+            if (self._edges[first], self._edges[after]) == (at, at + len(needle)):
+                spans.append(Span(self._offsets[2 * first], self._offsets[2 * after - 1]))
             at = self.joined.find(needle, at + 1)
         return spans
 

@@ -49,7 +49,11 @@ def _targets(text: str, suffix: str) -> Iterator[str]:
 def _markdown_targets(text: str) -> Iterator[str]:
     from markdown_it import MarkdownIt
 
-    for block in MarkdownIt().parse(text):
+    # Reading the inside of a paragraph is the slow part, and most paragraphs hold no link.
+    inline, references = MarkdownIt(), dict[str, object]()
+    for block in MarkdownIt().disable("inline").parse(text, references):
+        if block.type == "inline" and ("[" in block.content or "<" in block.content):
+            block = inline.parseInline(block.content, references)[0]
         for token in block.children or [block]:
             if token.type == "link_open":
                 yield str(token.attrs["href"])
