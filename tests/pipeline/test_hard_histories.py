@@ -171,3 +171,14 @@ def test_making_a_document_unreadable_does_not_hide_its_blockers(project):
     blocked(project)
     project.write({PATH: FLAWED + "\0"})
     assert project.review(on_error="pass").exit_code == 1
+
+
+def test_a_ruling_that_quotes_only_old_text_does_not_let_a_rebase_close_the_blocker(project, reviewer):
+    project.on_main({PATH: SOUND})
+    blocked(project)
+    project.commit({PATH: FLAWED.replace(FLAW, "The worker acknowledges first and writes later.")})
+    reviewer.seats["follow-up"] = ruling("open", GOAL)
+    assert project.review().outcome == "revise"
+    project.on_main({PATH: f"{SOUND}\nThe flag is per region.\n"})
+    report = project.review()
+    assert (report.outcome, states(report)) == ("revise", {"B1": "open"})

@@ -8,7 +8,7 @@ from council_review.core.evidence import within
 from council_review.core.finding import Claim, passages_of
 from council_review.core.patch import checked
 from council_review.core.review import Blocker, Seat
-from council_review.core.scope import Scope
+from council_review.core.scope import Scope, whole_change
 from council_review.core.sentences import Span
 from council_review.core.verdict import Decision, Flaw, Merge, advice_from
 from council_review.councils.bench import Bench
@@ -138,9 +138,13 @@ def _judged(bench: Bench, blocker: Blocker, ruling: Ruling | None) -> Blocker:
     if ruling.state != "open":
         return blocker.but(state=ruling.state, reason=ruling.reason, closed_by="council")
     patch = checked(document, ruling.instruction or blocker.patch.instruction, (e.edit() for e in ruling.edits))
+    evidence = tuple(passage.quote for passage in passages) if spans else ()
+    # A blocker that quoted only the base's text would look inherited, and be closed, after a rebase.
+    if not any(map(whole_change(document).covers, spans)):
+        evidence = tuple(dict.fromkeys((*evidence, *blocker.evidence)))
     return blocker.but(
         reason=ruling.reason,
-        evidence=tuple(passage.quote for passage in passages) if spans else blocker.evidence,
+        evidence=evidence,
         patch=blocker.patch if blocker.patch.hunks and not patch.edits else patch,
     )
 
