@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from council_review.core.ledger import Ledger
-
 
 @dataclass(frozen=True)
 class Change:
@@ -38,13 +36,6 @@ class Snapshot:
     """The tip of the base branch, where the config and personas come from."""
     commit: str
     base_name: str
-
-
-class LedgerStore(Protocol):
-    def load(self) -> Ledger:
-        """The stored ledger, or an empty one. Raises `DamagedLedgerError` or `NewerLedgerError`."""
-
-    def save(self, ledger: Ledger) -> None: ...
 
 
 @dataclass(frozen=True)
